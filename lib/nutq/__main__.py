@@ -1,0 +1,3 @@
+from nutq.cli import main
+
+main()

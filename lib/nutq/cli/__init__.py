@@ -1,0 +1,62 @@
+"""The `nutq` command. Only the chosen command's module is imported, so start-up stays short."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from nutq import __version__
+from nutq.errors import UserError
+
+COMMANDS = {
+    "transcribe": "speech to vowelled text",
+    "diacritize": "restore the marks of a text, with or without its audio",
+    "prepare-data": "validate manifests and hold out part of train",
+    "find-overlap": "list dev and test sentences that stand in training text",
+    "train-text-model": "train the text-only diacritizer",
+    "train-acoustic": "train the CTC acoustic model",
+    "compute-posteriors": "run the acoustic model over dev and the held-out speech",
+    "train-diacritizer": "train the text+ASR diacritizer",
+    "export-model": "tune every weight on dev and write the model folder",
+    "decode": "run every system of a model on the test sets",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    name = _command_parser().parse_args(arguments[:1]).command
+    command = import_module(f"nutq.cli.{name.replace('-', '_')}")
+    parser = argparse.ArgumentParser(
+        f"nutq {name}",
+        description=command.__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    command.add_arguments(parser)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the locale
+    try:
+        command.run(parser.parse_args(arguments[1:]))
+    except BrokenPipeError:
+        sys.stdout = None  # or Python complains again when it flushes at exit
+        sys.exit(128 + signal.SIGPIPE)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except (UserError, OSError) as error:
+        sys.exit(f"nutq {name}: {error}")
+
+
+def _command_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "nutq",
+        description="Arabic speech with its vowels. `nutq COMMAND --help` describes a command.",
+        epilog="commands:\n" + "\n".join(f"  {name:25}{job}" for name, job in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"nutq {__version__}")
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND")
+    return parser

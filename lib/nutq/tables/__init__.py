@@ -1,0 +1,7 @@
+"""The one reader of users' text files and tables, and the writer of ours."""
+
+from nutq.tables.lines import read_lines
+from nutq.tables.reading import Row, is_table, read_table, read_utterances
+from nutq.tables.writing import write_table
+
+__all__ = ["Row", "is_table", "read_lines", "read_table", "read_utterances", "write_table"]

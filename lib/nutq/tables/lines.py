@@ -1,0 +1,40 @@
+"""Lines of a UTF-8 file, which may be compressed."""
+
+from __future__ import annotations
+
+import bz2
+import gzip
+import lzma
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO
+
+from nutq.errors import UserError
+
+OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}  # type: ignore[dict-item]
+
+
+def read_lines(path: str | Path, verbatim: bool = False) -> Iterator[str]:
+    """Stream a file's lines; "-" is stdin. `verbatim` keeps line ends and a byte-order mark."""
+    opener = OPENERS.get(Path(path).suffix.lower(), open)
+    source = sys.stdin.fileno() if str(path) == "-" else path
+    encoding = "utf-8" if verbatim else "utf-8-sig"
+    try:
+        # Bad bytes are let through as surrogates, so that the error can name their line.
+        with opener(source, "rt", encoding=encoding, errors="surrogateescape", newline="") as file:
+            for number, line in enumerate(file, 1):
+                if not _is_text(line):
+                    raise UserError(f"{path}:{number}: not UTF-8 text; save the file as UTF-8")
+                yield line if verbatim else line.rstrip("\r\n")
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise UserError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _is_text(line: str) -> bool:
+    try:
+        line.encode()
+    except UnicodeEncodeError:
+        return False
+    return "\0" not in line

@@ -1,0 +1,153 @@
+"""Text as people write it, read into words of letters and mark classes."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from nutq.text.characters import COMBINERS, HAMZA_ABOVE, MADDA, in_arabic_script, plain
+from nutq.text.script import (
+    DAGGER,
+    FATHA,
+    FATHATAN,
+    LETTERS,
+    MARK_CLASS,
+    MARK_SIGNS,
+    MARKS,
+    SHADDA,
+    SUKUN,
+    VOWELS,
+    is_arabic,
+)
+
+_SIGNS = MARK_SIGNS + DAGGER + COMBINERS
+_SCRIPT_LETTER = r"(?=[\u0600-\u08ff])[^\W\d_]"
+_OTHER_CHARACTER = r"[^\W_\u0600-\u08ff]|[\u0300-\u036f]|(?<=\d)[.,](?=\d)"
+_WORD = re.compile(f"{_SCRIPT_LETTER}(?:{_SCRIPT_LETTER}|[{_SIGNS}])*|(?:{_OTHER_CHARACTER})+")
+_STRAY_MARK = re.compile(f"(?<![^\\W\\d_]|[{_SIGNS}])[{MARK_SIGNS}]")
+_TIDY_WORD = re.compile(f"(?:[{LETTERS}](?:{SHADDA}?[{VOWELS}]|[{SHADDA}{SUKUN}])?{DAGGER}?)+")
+_MARKED_ALIF = re.compile(f"[اى][{SHADDA}{FATHA}{FATHATAN}]")
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word. Every tuple has an item per letter; a ligature's letters share an offset."""
+
+    letters: str
+    marks: tuple[int, ...]
+    daggers: tuple[bool, ...]
+    offsets: tuple[int, ...]
+
+    @property
+    def is_arabic(self) -> bool:
+        return is_arabic(self.letters)
+
+    @property
+    def form(self) -> str:
+        """The normalized spelling."""
+        marked = zip(self.letters, self.marks, self.daggers, strict=True)
+        return "".join(letter + MARKS[mark] + DAGGER * dagger for letter, mark, dagger in marked)
+
+
+@dataclass
+class _Letter:
+    shape: str
+    offset: int
+    signs: list[str] = field(default_factory=list)
+
+
+def parse(text: str, oddities: Counter[str] | None = None) -> list[Word]:
+    """The words of a text. Marks that had to be mended are counted in `oddities`."""
+    oddities = Counter() if oddities is None else oddities
+    pieces = [plain(character) for character in text]
+    offsets = [offset for offset, piece in enumerate(pieces) for _ in piece]
+    cleaned = "".join(pieces)
+    if strays := len(_STRAY_MARK.findall(cleaned)):
+        oddities["mark without a letter"] += strays
+    return [
+        _word(match[0], offsets[match.start() : match.end()], oddities)
+        for match in _WORD.finditer(cleaned)
+    ]
+
+
+def normalize(text: str) -> str:
+    """The spoken words of a text, each in its one spelling, joined by single spaces."""
+    return " ".join(filter(None, map(_normalize_token, text.split())))
+
+
+def add_marks(text: str, words: Sequence[Word], classes: Sequence[Sequence[int]]) -> str:
+    """Write mark classes into the text that `words` came from. Nothing in it is removed."""
+    pieces, copied = [], 0
+    for word, marks in zip(words, classes, strict=True):
+        for offset, given, mark in zip(word.offsets, word.marks, marks, strict=True):
+            if mark == given or len(plain(text[offset])) > 1:  # a ligature has no room for marks
+                continue
+            end = offset + 1
+            while end < len(text) and text[end] in COMBINERS + SHADDA:
+                end += 1
+            pieces += [text[copied:end], MARKS[mark].removeprefix(MARKS[given])]
+            copied = end
+    return "".join(pieces) + text[copied:]
+
+
+@lru_cache(maxsize=1 << 20)
+def _normalize_token(token: str) -> str:
+    if _TIDY_WORD.fullmatch(token) and not _MARKED_ALIF.search(token):
+        return token
+    return " ".join(word.form for word in parse(token))
+
+
+def _word(characters: str, offsets: Sequence[int], oddities: Counter[str]) -> Word:
+    letters: list[_Letter] = []
+    for character, offset in zip(characters, offsets, strict=True):
+        if character in MARK_SIGNS or character == DAGGER:
+            letters[-1].signs.append(character)
+        elif letters and unicodedata.combining(character):
+            _combine(letters, character, offset)
+        else:
+            letters.append(_Letter(character, offset))
+    for before, letter in zip(letters, letters[1:], strict=False):
+        _move_marks_off_alif(before, letter)
+    return Word(
+        "".join(letter.shape for letter in letters),
+        tuple(_mark_class(letter.signs, oddities) for letter in letters),
+        tuple(DAGGER in letter.signs for letter in letters),
+        tuple(letter.offset for letter in letters),
+    )
+
+
+def _combine(letters: list[_Letter], sign: str, offset: int) -> None:
+    seat = letters[-1].shape
+    composed = unicodedata.normalize(
+        "NFC", ("ي" if (seat, sign) == ("ى", HAMZA_ABOVE) else seat) + sign
+    )
+    if len(composed) == 1:
+        letters[-1].shape = composed
+    elif in_arabic_script(sign) and sign != MADDA:  # a hamza without a seat
+        letters.append(_Letter("ء", offset))
+
+
+def _move_marks_off_alif(before: _Letter, letter: _Letter) -> None:
+    """كتاباً and لاَ are typed with the mark after the alif, but it is the consonant's."""
+    signs = set(letter.signs)
+    tanwin = letter.shape in "اى" and FATHATAN in signs
+    lam_alif = before.shape + letter.shape == "لا" and signs <= {SHADDA, FATHA}
+    if signs and (tanwin or (lam_alif and set(before.signs) <= {SHADDA, FATHA})):
+        before.signs += letter.signs
+        letter.signs = []
+
+
+def _mark_class(signs: Sequence[str], oddities: Counter[str]) -> int:
+    """One class, whatever the order of the signs: tanwin beats a vowel, and both beat sukun."""
+    distinct = set(signs)
+    rivals = sorted(distinct - {SHADDA, DAGGER})
+    if len(distinct) < len(signs):
+        oddities["doubled mark"] += 1
+    mark = SHADDA * (SHADDA in distinct) + "".join(rivals[:1])
+    if len(rivals) > 1 or mark not in MARK_CLASS:
+        oddities["conflicting marks"] += 1
+    return MARK_CLASS.get(mark, MARK_CLASS[SHADDA])
