@@ -1,0 +1,1 @@
+"""Words as classes of vowelled forms, and the units in which an acoustic model spells them."""

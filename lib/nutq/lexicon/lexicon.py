@@ -1,0 +1,106 @@
+"""The word-class lexicon: each bare word with its vowelled forms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
+from operator import ne
+from pathlib import Path
+from typing import NamedTuple
+
+from nutq.errors import UserError
+from nutq.tables import read_lines
+
+COLUMNS = ["word", "spelling", "probability", "count"]
+
+
+class Form(NamedTuple):
+    spelling: str  # normalized, with its marks
+    probability: float  # given its word
+    count: float  # weighted occurrences in the text; 0 for a guessed form
+
+
+class Lexicon(Mapping[str, tuple[Form, ...]]):
+    """Bare words and their forms, likeliest first. It is kept in columns, a row per form, so
+    that reading a large one makes no object for a form until it is asked for."""
+
+    def __init__(self, classes: Mapping[str, Iterable[Form]]) -> None:
+        rows = [
+            (word, form)
+            for word, forms in classes.items()
+            for form in sorted(forms, key=lambda form: (-form.probability, form.spelling))
+        ]
+        self._index([word for word, _ in rows])
+        self._spellings = [form.spelling for _, form in rows]
+        self._probabilities = [form.probability for _, form in rows]
+        self._counts = [form.count for _, form in rows]
+
+    @classmethod
+    def read(cls, path: str | Path) -> Lexicon:
+        """Read a lexicon.tsv."""
+        cells = Path(path).read_text(encoding="utf-8-sig", errors="replace").split()
+        words, lexicon = cells[4::4], cls({})
+        lexicon._index(words)
+        lexicon._spellings = cells[5::4]
+        try:
+            lexicon._probabilities = list(map(float, cells[6::4]))
+            lexicon._counts = list(map(float, cells[7::4]))
+        except ValueError:
+            raise _first_fault(path) from None
+        runs = sum(map(ne, words, ["", *words]))
+        if cells[:4] != COLUMNS or len(cells) % 4 or runs != len(lexicon):
+            raise _first_fault(path)
+        return lexicon
+
+    def write(self, path: str | Path) -> None:
+        with open(path, "w", encoding="utf-8", newline="") as file:
+            file.write("\t".join(COLUMNS) + "\n")
+            file.writelines(
+                f"{word}\t{form.spelling}\t{form.probability:.6g}\t{form.count:.8g}\n"
+                for word, forms in self.items()
+                for form in forms
+            )
+
+    def __getitem__(self, word: str) -> tuple[Form, ...]:
+        start = end = self._ends[word]
+        while start and self._words[start - 1] == word:
+            start -= 1
+        rows = slice(start, end)
+        return tuple(
+            map(Form, self._spellings[rows], self._probabilities[rows], self._counts[rows])
+        )
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._ends
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._ends)
+
+    def __len__(self) -> int:
+        return len(self._ends)
+
+    def _index(self, words: list[str]) -> None:
+        self._words = words
+        self._ends = dict(zip(words, count(1)))  # the row after each word's last
+
+
+def _first_fault(path: str | Path) -> UserError:
+    rows = [
+        (number, line.split()) for number, line in enumerate(read_lines(path), 1) if line.strip()
+    ]
+    if not rows or rows[0][1] != COLUMNS:
+        return UserError(
+            f"{path}:1: the header must be {', '.join(COLUMNS)}; "
+            "`nutq convert-lexicon` reads other formats"
+        )
+    seen, previous = set(), ""
+    for number, cells in rows[1:]:
+        try:
+            word, _, probability, occurrences = cells
+            float(probability), float(occurrences)
+        except ValueError:
+            return UserError(f"{path}:{number}: expected a word, a spelling and two numbers")
+        if word in seen and word != previous:
+            return UserError(f"{path}:{number}: put the rows of {word} next to each other")
+        seen.add(previous := word)
+    return UserError(f"{path}: not a lexicon")
