@@ -1,0 +1,1 @@
+"""N-gram language models, and the text and vocabulary that they are made from."""
