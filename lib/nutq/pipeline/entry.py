@@ -1,0 +1,17 @@
+"""How the pipeline's small programs end."""
+
+import signal
+import sys
+from collections.abc import Callable
+
+from nutq.errors import UserError
+
+
+def run_main(main: Callable[[], int]) -> None:
+    """Exits with `main`'s status, or with one line for a user's mistake or a full disk."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        sys.exit(main())
+    except (UserError, OSError) as error:
+        sys.exit(f"nutq: {error}")

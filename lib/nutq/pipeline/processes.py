@@ -1,0 +1,44 @@
+"""Child processes that end when their parent does, so that a killed run leaves nothing running."""
+
+import ctypes
+import signal
+import subprocess
+from collections.abc import Sequence
+from typing import Any
+
+_PR_SET_PDEATHSIG = 1
+_prctl = ctypes.CDLL(None).prctl
+
+
+def end_with_parent() -> None:
+    """Asks Linux for a SIGTERM when the parent dies, even by SIGKILL."""
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+
+
+class Children:
+    """Starts processes, and outlives a request to stop until they have acted on it."""
+
+    def __init__(self) -> None:
+        self.stopped_by: int | None = None
+        self._started: list[subprocess.Popen[bytes]] = []
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, self._stop)
+
+    def start(self, command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
+        # Descriptors stay open because they hold the locks.
+        child = subprocess.Popen(command, close_fds=False, preexec_fn=end_with_parent, **options)
+        self._started.append(child)
+        return child
+
+    def exit_if_stopped(self) -> None:
+        """By the same signal, which is how a calling shell knows to stop too."""
+        if self.stopped_by:
+            signal.signal(self.stopped_by, signal.SIG_DFL)
+            signal.raise_signal(self.stopped_by)
+
+    def _stop(self, number: int, _frame: object) -> None:
+        self.stopped_by = number
+        if number == signal.SIGTERM:  # Ctrl-C reaches the children by itself
+            for child in self._started:
+                child.terminate()

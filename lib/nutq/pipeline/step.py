@@ -1,0 +1,162 @@
+"""Runs a step's script if its output is stale: `begin_step` in utils/step.sh, which has the help.
+
+Under run.sh, NUTQ_DRIVER is its process id, and NUTQ_CHANGED names a file that lists the outputs
+that this run has made, or in a dry run would make.
+"""
+
+import os
+import sys
+import time
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from nutq.errors import UserError
+from nutq.pipeline.code import code_digests
+from nutq.pipeline.digests import Digests
+from nutq.pipeline.entry import run_main
+from nutq.pipeline.layout import LOGS
+from nutq.pipeline.output import Output, read_stamp
+from nutq.pipeline.stamp import (
+    Stamp,
+    changed_files_read,
+    differences,
+    record_files_read,
+    select_settings,
+)
+from nutq.settings.loader import load_settings
+
+_CACHE = Path(LOGS, "digests.json")
+_REASONS_SHOWN = 3
+
+
+class Step:
+    def __init__(self, args: Namespace) -> None:
+        self.args = args
+        self.name = args.script.stem
+        self.output = Output(args.out, args.trained)
+        self.settings = load_settings(args.config, args.set)
+        self.digests = Digests(self.output.path / _CACHE, self.output.partial / _CACHE)
+        self.awaited: list[Path] = []  # in a dry run, inputs that an earlier step would make anew
+        self.stamp: Stamp = {
+            "reads": [self._input_digest(path) for path in args.reads],
+            "values": args.values,
+            "settings": select_settings(self.settings, args.settings, args.ignore),
+            "code": code_digests(args.script, args.code, self.digests),
+        }
+
+    def _input_digest(self, path: str) -> str | None:
+        real = Path(os.path.realpath(path))
+        own = (self.output.path, self.output.partial)
+        if any(map(real.is_relative_to, own)):
+            raise UserError(f"{self.args.out} would overwrite the input {path}; choose another")
+        for folder in _changed_outputs() if self.args.dry_run else ():
+            if real.is_relative_to(folder):
+                self.awaited.append(folder)
+                return None
+        if not real.exists():
+            raise UserError(f"{self.name} needs {path}, which does not exist; has its stage run?")
+        if not (real.is_file() or real.is_dir()):
+            raise UserError(f"{path} is a pipe or device, which cannot be read twice; give a file")
+        return self.digests.of_path(path, skip=[str(folder) for folder in own])
+
+    def can_resume(self) -> bool:
+        resumable = self.args.resume or self.args.trained
+        return resumable and read_stamp(self.output.partial) == self.stamp
+
+    def reasons_to_run(self) -> list[str]:
+        self.output.check_ownership()
+        if self.can_resume():
+            return ["it resumes where it stopped"]
+        old = read_stamp(self.output.path)
+        if old is None:
+            return ["it has no output yet"]
+        reasons = [
+            *differences(old, self.stamp, self.args.reads),
+            *changed_files_read(self.output.path, self.digests),
+            *(f"{name} is missing from its output" for name in self.output.missing_files()),
+        ]
+        return reasons or (["it was asked to run again"] if self.args.force else [])
+
+    def run(self) -> int:
+        # Imported here, as most calls have nothing to do and should end quickly.
+        from nutq.pipeline.processes import Children, end_with_parent
+        from nutq.pipeline.usage import add_usage
+        from nutq.settings.writer import to_toml
+
+        if os.environ.get("NUTQ_DRIVER") == str(os.getppid()):
+            end_with_parent()
+        partial = self.output.partial
+        self.output.start(self.stamp, self.can_resume())
+        self.digests.save(partial / _CACHE)
+        (partial / LOGS / "settings.toml").write_text(to_toml(self.settings), encoding="utf-8")
+
+        environment = {"NUTQ_SUPERVISOR": str(os.getpid()), "NUTQ_PARTIAL": str(partial)}
+        command = ["bash", str(self.args.script.absolute()), *self.args.argument]
+        children, start = Children(), time.monotonic()
+        status = children.start(command, env=os.environ | environment).wait()
+        add_usage(partial, time.monotonic() - start)
+        children.exit_if_stopped()
+        if status:
+            raise UserError(f"{self.name} failed; its logs are in {partial / LOGS}")
+        record_files_read(partial, self.digests)
+        self.digests.save(partial / _CACHE)
+        self.output.finish(self.stamp)
+        return 0
+
+
+def _changed_outputs() -> list[Path]:
+    listing = os.environ.get("NUTQ_CHANGED")
+    names = Path(listing).read_bytes().split(b"\0")[:-1] if listing else []
+    return [Path(os.fsdecode(name)) for name in names]
+
+
+def _note_changed(output: Output) -> None:
+    if listing := os.environ.get("NUTQ_CHANGED"):
+        with open(listing, "ab") as file:
+            file.write(bytes(output.path) + b"\0")
+
+
+def _summary(reasons: list[str]) -> str:
+    more = len(reasons) - _REASONS_SHOWN
+    return "; ".join(reasons[:_REASONS_SHOWN]) + (f"; and {more} more" if more > 0 else "")
+
+
+def _parse_arguments() -> Namespace:
+    parser = ArgumentParser(prog="begin_step", allow_abbrev=False)
+    parser.add_argument("out")
+    parser.add_argument("--script", type=Path, required=True)
+    parser.add_argument("--code", type=Path, nargs="*", action="extend", default=[])
+    for name in ("--reads", "--settings", "--ignore", "--values"):
+        parser.add_argument(name, nargs="*", action="extend", default=[])
+    for name in ("--config", "--set", "--argument"):
+        parser.add_argument(name, action="append", default=[])
+    for name in ("--resume", "--trained", "--force", "--dry-run"):
+        parser.add_argument(name, action="store_true")
+    return parser.parse_args()
+
+
+def main() -> int:
+    args = _parse_arguments()
+    step = Step(args)
+    reasons = step.reasons_to_run()
+    if not reasons and not step.awaited:
+        if step.digests.changed and not args.dry_run:
+            with suppress(OSError):  # a read-only output is no less up to date
+                step.digests.save(step.output.path / _CACHE)
+        if "NUTQ_CHANGED" not in os.environ:
+            print(f"{step.name}: up to date", file=sys.stderr)
+        return 0
+    _note_changed(step.output)
+    if args.dry_run:
+        awaited = " or ".join(dict.fromkeys(folder.name for folder in step.awaited))
+        verdict = f"would run: {_summary(reasons)}" if reasons else f"may run, if {awaited} changes"
+        print(f"{step.name}: {verdict}")
+        return 0
+    with step.output.lock():
+        print(f"{step.name}: running: {_summary(reasons)}", file=sys.stderr)
+        return step.run()
+
+
+if __name__ == "__main__":
+    run_main(main)

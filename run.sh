@@ -1,0 +1,75 @@
+#!/usr/bin/env bash
+# Trains, decodes and scores a recognizer and a diacritizer for vowelled Arabic speech.
+# It runs only the steps whose inputs, settings or code have changed. With no options: the demo.
+#
+# usage: ./run.sh [options]
+#
+# Stages: 0 data, 1 text, 2 text_model, 3 lexicon, 4 lm, 5 acoustic, 6 refine, 7 graph,
+#         8 diacritizer, 9 entities, 10 export, 11 decode, 12 score
+#
+#   --recipe NAME|DIR        one in egs/, or your own (default: demo; with --corpus, table)
+#   --corpus DIR             a corpus; may be repeated
+#   --text FILE              more text for the lexicon and the language models; may be repeated
+#   --work DIR               where everything goes (default: work/<recipe>)
+#   --stage N                skip the earlier stages, and run again from this one (number or name)
+#   --stop-stage N           stop after this stage
+
+set -euo pipefail
+
+recipe='' corpus=() text=() work='' stage='' stop_stage=score
+. "$(dirname "$0")/utils/step_options.sh"
+. "$(dirname "$0")/utils/driver.sh"
+
+stages=(data text text_model lexicon lm acoustic refine graph diacritizer entities export decode score)
+
+stage_data() {
+  step import_corpus "${corpus[@]}" "$work/manifests"
+  step prepare_data "$work"/{manifests,data}
+  step find_overlap "${text[@]/#/--text=}" "$work"/{data,overlap}
+}
+
+stage_text() {
+  step prepare_text "${text[@]/#/--text=}" "$work"/{data,text}
+  step choose_vocabulary "$work"/{text,vocabulary}
+  step make_units "$work"/{data,units}
+}
+
+stage_text_model() {
+  step train_text_model "$work"/{text,text_model}
+}
+
+stage_lexicon() {
+  step make_lexicon "$work"/{text,vocabulary,text_model,lexicon}
+}
+
+stage_lm() {
+  step train_lm "$work"/{text,vocabulary,lm}
+}
+
+stage_acoustic() {
+  step train_acoustic "$work"/{data,units,acoustic}
+}
+
+stage_graph() {
+  step make_graph "$work"/{lexicon,lm,acoustic,graph}
+}
+
+stage_diacritizer() {
+  step compute_posteriors "$work"/{data,acoustic,posteriors}
+  step train_diacritizer "$work"/{data,text,acoustic,posteriors,text_model,diacritizer}
+}
+
+stage_export() {
+  step export_model "$work"/{data,posteriors,acoustic,text_model,diacritizer,lexicon,lm,graph,model}
+}
+
+stage_decode() {
+  step decode "$work"/{data,model,decode}
+}
+
+stage_score() {
+  step score --work "$work" "$work"/{data,overlap,decode,score}
+  publish_results "$work/score"
+}
+
+run_stages

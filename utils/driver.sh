@@ -1,0 +1,136 @@
+#!/usr/bin/env bash
+# The machinery of run.sh: the recipe, the work folder, and the stages in turn.
+#
+# usage: . utils/driver.sh
+#
+# run_stages        calls stage_NAME for each name in $stages from --stage to --stop-stage
+# step NAME ARG...  runs steps/NAME.sh, the recipe's own if it has one
+
+# The options are run.sh's.
+# shellcheck disable=SC2154
+
+NUTQ_ROOT=$(realpath -- "${BASH_SOURCE[0]%/*}/..")
+# shellcheck source=utils/recipe_file.sh
+. "$NUTQ_ROOT/utils/recipe_file.sh"
+
+work_format='nutq work folder, format 1'
+results=(results.json RESULTS.md report.html)
+
+# A recipe may bring conf.toml, a corpus/ to use when none is given, and text.txt.
+open_recipe() {
+  local path names
+  if [[ -z $recipe ]]; then
+    if ((${#corpus[@]})); then recipe=table; else recipe=demo; fi
+  fi
+  if [[ $recipe != */* && $recipe != .* && -d $NUTQ_ROOT/egs/$recipe ]]; then
+    recipe=$NUTQ_ROOT/egs/$recipe
+  elif [[ ! -d $recipe ]]; then
+    names=("$NUTQ_ROOT"/egs/*)
+    die "there is no recipe $recipe; give a folder, or one of: ${names[*]##*/}"
+  fi
+  recipe=$(realpath -- "$recipe")
+  export NUTQ_RECIPE=$recipe
+
+  if [[ -f $recipe/conf.toml ]]; then settings=("--config=$recipe/conf.toml" "${settings[@]}"); fi
+  if [[ -f $recipe/text.txt ]]; then text=("$recipe/text.txt" "${text[@]}"); fi
+  if ((${#corpus[@]} == 0)); then
+    [[ -d $recipe/corpus ]] || usage_error "the recipe ${recipe##*/} needs --corpus DIR"
+    corpus=("$recipe/corpus")
+  fi
+  for path in "${corpus[@]}"; do
+    [[ -d $path ]] || die "--corpus $path: there is no such folder"
+  done
+  for path in "${text[@]}" "${config[@]}"; do
+    [[ -f $path ]] || die "$path: there is no such file"
+  done
+  # Links are kept, because sets are named after the folder as the user calls it.
+  mapfile -d '' corpus < <(realpath --zero --no-symlinks -- "${corpus[@]}")
+}
+
+open_work() {
+  work=$(realpath --canonicalize-missing -- "${work:-work/${recipe##*/}}")
+  local marker=$work/.nutq-work name status=0
+  if [[ -s $marker ]]; then
+    [[ $(<"$marker") == "$work_format" ]] ||
+      die "$work was made by another version of nutq, in another format; choose a new --work"
+  else
+    for name in "${results[@]}"; do
+      [[ ! -e $work/$name ]] || die "$work is no work folder, and its $name would be overwritten"
+    done
+  fi
+  if $dry_run; then return; fi
+
+  mkdir -p -- "$work" || die "cannot make the work folder"
+  # Every job inherits the lock. The wait is for those of a run that was just killed to end.
+  exec {lock}>>"$marker"
+  flock --wait 3 --conflict-exit-code 99 "$lock" || status=$? # some file systems have no locks
+  ((status != 99)) || die "$work is busy: another run is using it"
+  [[ -s $marker ]] || echo "$work_format" >&"$lock"
+}
+
+stage_number() {
+  local number
+  for number in "${!stages[@]}"; do
+    if [[ $1 == "$number" || $1 == "${stages[number]}" ]]; then echo "$number" && return; fi
+  done
+  usage_error "there is no stage $1; give 0 to $number, or one of: ${stages[*]}"
+}
+
+step() {
+  local script options=("${settings[@]}" --cmd "$cmd" --nj "$nj")
+  script=$(recipe_file "steps/$1.sh")
+  if [[ -n $stage ]]; then options+=(--force); fi
+  if $dry_run; then options+=(--dry-run); fi
+  bash "$script" "${options[@]}" "${@:2}"
+}
+
+publish_results() {
+  local name
+  if $dry_run; then return; fi
+  for name in "${results[@]}"; do
+    if ! cmp -s "$1/$name" "$work/$name"; then
+      cp "$1/$name" "$work/.$name"
+      mv "$work/.$name" "$work/$name"
+    fi
+  done
+  conclusion="The results are in $work/RESULTS.md and $work/report.html"
+}
+
+duration() {
+  if (($1 < 60)); then echo "$1 s"; else echo "$(($1 / 60)) min $(($1 % 60)) s"; fi
+}
+
+run_stage() {
+  local name=${stages[$1]} start=$SECONDS outcome='nothing to do' before
+  if declare -F "stage_$name" >/dev/null; then
+    before=$(wc -c <"$NUTQ_CHANGED")
+    "stage_$name"
+    outcome='up to date'
+    if (($(wc -c <"$NUTQ_CHANGED") > before)); then outcome=$(duration $((SECONDS - start))); fi
+  fi
+  $dry_run || printf 'Stage %2d  %-12s %s\n' "$1" "$name" "$outcome" >&2
+}
+
+run_stages() {
+  local first last number conclusion=''
+  first=$(stage_number "${stage:-0}")
+  last=$(stage_number "$stop_stage")
+  ((first <= last)) || usage_error "--stage $stage comes after --stop-stage $stop_stage"
+  open_recipe
+  # shellcheck source=path.sh
+  . "$NUTQ_ROOT/path.sh"
+  open_work
+
+  NUTQ_CHANGED=$(mktemp)
+  export NUTQ_CHANGED NUTQ_DRIVER=$$
+  trap 'rm -f -- "$NUTQ_CHANGED"' EXIT
+  SECONDS=0
+  for ((number = first; number <= last; number++)); do run_stage "$number"; done
+
+  if [[ ! -s $NUTQ_CHANGED ]]; then
+    echo "Nothing to do. $conclusion" >&2
+  elif ! $dry_run; then
+    echo "Done in $(duration "$SECONDS"). $conclusion" >&2
+  fi
+  exit # bash reads a script as it goes, and run.sh may have been edited meanwhile
+}

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# The options that run.sh and every step share, parsed together with the script's own.
+#
+# usage: . utils/step_options.sh
+
+# The variables are for the script that sources this one.
+# shellcheck disable=SC2034
+config=() set=() cmd=local nj=1 dry_run=false
+more_help="  --config FILE            settings in TOML; a later file overrides an earlier one
+  --set SECTION.KEY=VALUE  one setting, which overrides every file; may be repeated
+  --cmd local              where jobs run
+  --nj N                   number of jobs, where work can be split (default $nj)
+  --dry-run                say what would run and why, and change nothing
+${more_help:-}"
+
+# shellcheck source=utils/parse_options.sh
+. "${BASH_SOURCE[0]%/*}/parse_options.sh"
+
+[[ $nj =~ ^[1-9][0-9]*$ ]] || usage_error "--nj must be a whole number from 1, not $nj"
+case $cmd in
+  local) ;;
+  slurm) die "--cmd slurm is not supported yet; use --cmd local, inside a Slurm job if need be" ;;
+  *) usage_error "--cmd must be local, not $cmd" ;;
+esac
+
+settings=("${config[@]/#/--config=}" "${set[@]/#/--set=}")
