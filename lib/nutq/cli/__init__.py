@@ -6,7 +6,7 @@ import argparse
 import io
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from nutq import __version__
@@ -18,6 +18,7 @@ COMMANDS = {
     "prepare-data": "validate manifests and hold out part of train",
     "find-overlap": "list dev and test sentences that stand in training text",
     "train-text-model": "train the text-only diacritizer",
+    "make-units": "choose the units of the acoustic model",
     "train-acoustic": "train the CTC acoustic model",
     "compute-posteriors": "run the acoustic model over dev and the held-out speech",
     "train-diacritizer": "train the text+ASR diacritizer",
@@ -30,24 +31,33 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if argv is None else argv)
     name = _command_parser().parse_args(arguments[:1]).command
     command = import_module(f"nutq.cli.{name.replace('-', '_')}")
+    run_command(f"nutq {name}", command.__doc__, command.add_arguments, command.run, arguments[1:])
+
+
+def run_command(
+    name: str,
+    description: str | None,
+    add_arguments: Callable[[argparse.ArgumentParser], None],
+    run: Callable[[argparse.Namespace], None],
+    argv: Sequence[str] | None = None,
+) -> None:
+    """Parse the arguments and run. A user's mistake ends in a message, not a traceback."""
     parser = argparse.ArgumentParser(
-        f"nutq {name}",
-        description=command.__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        name, description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    command.add_arguments(parser)
+    add_arguments(parser)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the locale
     try:
-        command.run(parser.parse_args(arguments[1:]))
+        run(parser.parse_args(argv))
     except BrokenPipeError:
         sys.stdout = None  # or Python complains again when it flushes at exit
         sys.exit(128 + signal.SIGPIPE)
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     except (UserError, OSError) as error:
-        sys.exit(f"nutq {name}: {error}")
+        sys.exit(f"{name}: {error}")
 
 
 def _command_parser() -> argparse.ArgumentParser:

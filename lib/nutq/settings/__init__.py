@@ -2,9 +2,17 @@
 
 from dataclasses import dataclass
 
+from nutq.settings.models import AcousticSettings, DataSettings, TextAsrSettings, TextModelSettings
+from nutq.settings.units import UnitsSettings
+
 
 @dataclass(frozen=True)
 class Settings:
     """Every section, under the name that it has in a TOML file and in `--set section.key=value`."""
 
     # Sections are frozen, so one instance can be the default: `lm: LmSettings = LmSettings()`.
+    units: UnitsSettings = UnitsSettings()
+    data: DataSettings = DataSettings()
+    text_model: TextModelSettings = TextModelSettings()
+    acoustic: AcousticSettings = AcousticSettings()
+    text_asr: TextAsrSettings = TextAsrSettings()

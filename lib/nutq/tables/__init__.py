@@ -2,6 +2,14 @@
 
 from nutq.tables.lines import read_lines
 from nutq.tables.reading import Row, is_table, read_table, read_utterances
-from nutq.tables.writing import write_table
+from nutq.tables.writing import markdown_table, write_table
 
-__all__ = ["Row", "is_table", "read_lines", "read_table", "read_utterances", "write_table"]
+__all__ = [
+    "Row",
+    "is_table",
+    "markdown_table",
+    "read_lines",
+    "read_table",
+    "read_utterances",
+    "write_table",
+]

@@ -1,4 +1,4 @@
-"""Tab-separated tables that `read_table` reads back cell for cell."""
+"""Tables written out: as TSV that `read_table` reads back cell for cell, and as Markdown."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import TextIO
 from nutq.tables.delimited import quotes_its_cells
 
 _BREAKS_A_CELL = re.compile("[\t\r\n]")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*<&|]|](?=\()|\b_|_\b")
 
 
 def write_table(
@@ -32,3 +33,16 @@ def write_table(
         csv.writer(target, "excel-tab", quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(table)
     else:
         target.writelines(lines)
+
+
+def markdown_table(rows: Sequence[Mapping[str, object]]) -> str:
+    """Rows as a Markdown table in which every cell stays text."""
+    header = list(dict.fromkeys(name for row in rows for name in row))
+    table = [header, *([row.get(name, "") for name in header] for row in rows)]
+    lines = [" | ".join(_markdown_text(str(cell)) for cell in cells) for cells in table]
+    lines.insert(1, " | ".join(["---"] * len(header)))
+    return "".join(f"| {line} |\n" for line in lines)
+
+
+def _markdown_text(cell: str) -> str:
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(cell.split()))

@@ -16,7 +16,7 @@ ANY_MARK = (1 << len(MARKS)) - 1
 ANY_SHADDA = sum(1 << index for index, mark in enumerate(MARKS) if SHADDA in mark)
 
 _LENGTHENS = {"و": DAMMA, "ي": KASRA}
-_FULL_SHARE_OF_WORDS = 0.85
+_FULL_SHARE_OF_WORDS = 0.88
 _PARTIAL_SHARE_OF_LETTERS = 0.05
 
 

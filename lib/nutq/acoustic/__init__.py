@@ -1,0 +1,1 @@
+"""Audio to frame posteriors: a CTC head on a pretrained encoder."""

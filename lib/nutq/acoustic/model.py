@@ -1,0 +1,51 @@
+"""The acoustic model: an encoder and a linear CTC head."""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from nutq.acoustic.features import HOP, log_mel
+from nutq.acoustic.whisper import POSITIONS, WhisperEncoder
+from nutq.corpus.audio import SAMPLE_RATE, Samples
+from nutq.training.weights import StoredModel
+
+FRAME_SAMPLES = 2 * HOP
+FRAME_RATE = SAMPLE_RATE // FRAME_SAMPLES
+MAX_FRAMES = POSITIONS
+_CONTEXT_FRAMES = 3 * FRAME_RATE  # heard, but not kept, on each side of a long recording's windows
+
+LogProbs = NDArray[np.float32]  # (frames, units)
+
+
+class AcousticModel(StoredModel):
+    """Gives 50 frames a second even where the encoder runs at 25: letters with their marks come
+    too fast for 25, so the head reads two frames off each of the encoder's."""
+
+    def __init__(self, encoder: dict[str, int], units: int) -> None:
+        super().__init__({"encoder": encoder, "units": units})
+        self.encoder = WhisperEncoder(**encoder)
+        self.head = torch.nn.Linear(encoder["width"], units * self.encoder.stride)
+
+    def forward(self, features: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
+        """(batch, frames, bins) -> log probabilities (batch, at least frames / 2, units)"""
+        logits: torch.Tensor = self.head(self.encoder(features, lengths))
+        return logits.reshape(len(features), -1, self.config["units"]).float().log_softmax(2)
+
+    @torch.inference_mode()
+    def posteriors(self, samples: Samples) -> LogProbs:
+        """Log posteriors for audio of any length. Their values are those of half precision, in
+        which they are cached, so that a cached and a fresh run decode alike."""
+        frames = len(samples) // FRAME_SAMPLES
+        kept = MAX_FRAMES if frames <= MAX_FRAMES else MAX_FRAMES - 2 * _CONTEXT_FRAMES
+        pieces = [torch.zeros(0, self.config["units"], dtype=torch.half)]
+        for start in range(0, frames, kept):
+            first = max(0, min(start - _CONTEXT_FRAMES, frames - MAX_FRAMES))
+            window = samples[
+                first * FRAME_SAMPLES : min(first + MAX_FRAMES, frames) * FRAME_SAMPLES
+            ]
+            features = log_mel(torch.tensor(window, device=self.device), self.encoder.mel_filters)
+            log_probs = self(features[None], torch.tensor([len(features)], device=self.device))[0]
+            pieces.append(log_probs[start - first : min(start + kept, frames) - first].half().cpu())
+        return torch.cat(pieces).float().numpy()

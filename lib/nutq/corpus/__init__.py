@@ -1,0 +1,1 @@
+"""Speech corpora: audio, Lhotse manifests, and their checks."""

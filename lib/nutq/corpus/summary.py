@@ -1,0 +1,38 @@
+"""The data report."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from nutq.corpus.manifests import Utterance
+from nutq.corpus.roles import by_set
+from nutq.tables import Row, markdown_table
+from nutq.text import is_fully_marked, parse
+
+
+def summarize(roles: Mapping[str, Sequence[Utterance]], bad_rows: Sequence[Row]) -> str:
+    """Markdown: each set's size and vowelling, and the rows that were set aside."""
+    rows = [
+        {"Set": name, "Role": role, **_figures(members)}
+        for role, utterances in roles.items()
+        for name, members in by_set(utterances).items()
+    ]
+    report = markdown_table(rows)
+    if bad_rows:
+        faults = [{"Set": row["set"], "Id": row["id"], "Why": row["message"]} for row in bad_rows]
+        report += f"\nRows set aside: {len(bad_rows)}.\n\n{markdown_table(faults)}"
+    return report
+
+
+def _figures(utterances: Sequence[Utterance]) -> dict[str, object]:
+    oddities: Counter[str] = Counter()
+    words = [word.form for utterance in utterances for word in parse(utterance.text, oddities)]
+    return {
+        "Utterances": len(utterances),
+        "Hours": f"{sum(u.supervision.duration for u in utterances) / 3600:.2f}",
+        "Speakers": len({utterance.supervision.speaker for utterance in utterances}),
+        "Vowelling": utterances[0].vowelling,
+        "Words with every mark": f"{sum(map(is_fully_marked, words)) / max(len(words), 1):.1%}",
+        "Mended": ", ".join(f"{kind}: {count}" for kind, count in sorted(oddities.items())),
+    }
