@@ -20,6 +20,7 @@ COMMANDS = {
     "train-text-model": "train the text-only diacritizer",
     "make-units": "choose the units of the acoustic model",
     "train-acoustic": "train the CTC acoustic model",
+    "make-graph": "compile a lexicon and a language model into the decoding graph",
     "compute-posteriors": "run the acoustic model over dev and the held-out speech",
     "train-diacritizer": "train the text+ASR diacritizer",
     "export-model": "tune every weight on dev and write the model folder",

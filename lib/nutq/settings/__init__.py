@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from nutq.settings.models import AcousticSettings, DataSettings, TextAsrSettings, TextModelSettings
+from nutq.settings.search import GraphSettings, SearchSettings
 from nutq.settings.units import UnitsSettings
 
 
@@ -16,3 +17,5 @@ class Settings:
     text_model: TextModelSettings = TextModelSettings()
     acoustic: AcousticSettings = AcousticSettings()
     text_asr: TextAsrSettings = TextAsrSettings()
+    graph: GraphSettings = GraphSettings()
+    search: SearchSettings = SearchSettings()

@@ -3,15 +3,38 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 from nutq.errors import UserError
+from nutq.lexicon.english import load_cmudict
 from nutq.lexicon.units.base import Units
+from nutq.lexicon.units.graphemes import GraphemeUnits
 from nutq.lexicon.units.letters import LetterUnits
+from nutq.lexicon.units.phones import PhoneUnits
+from nutq.lexicon.units.pieces import PieceUnits
+from nutq.settings.units import UnitsSettings
 
-__all__ = ["LetterUnits", "Units", "load_units"]
+__all__ = ["LetterUnits", "Units", "load_units", "make_units"]
 
-_KINDS = {units.kind: units for units in (LetterUnits,)}
+_KINDS: dict[str, type[Units]] = {
+    units.kind: units for units in (LetterUnits, PieceUnits, PhoneUnits, GraphemeUnits)
+}
+
+
+def make_units(words: Iterable[str], settings: UnitsSettings) -> Units:
+    """The units that the settings ask for, given the normalized words of the transcripts."""
+    if settings.english:
+        load_cmudict()  # fail now rather than in training
+    match settings.kind:
+        case "letters":
+            return LetterUnits(settings.english)
+        case "pieces":
+            return PieceUnits.train(words, settings.pieces, settings.english)
+        case "phones":
+            return PhoneUnits(settings.pause_probability, settings.english)
+        case "graphemes":
+            return GraphemeUnits.train(words, settings.english)
 
 
 def load_units(path: str | Path) -> Units:
@@ -20,7 +43,7 @@ def load_units(path: str | Path) -> Units:
         arguments = json.loads(Path(path).read_text(encoding="utf-8-sig"))
         kind, symbols = arguments.pop("kind"), tuple(arguments.pop("symbols"))
         units = _KINDS[kind](**arguments)
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except (ValueError, KeyError, TypeError, AttributeError, RuntimeError):
         raise UserError(f"{path}: not a file of units; `nutq make-units` writes one") from None
     if units.symbols != symbols:
         raise UserError(f"{path}: these are not the symbols of {units.name}; was the file edited?")

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import ClassVar
 
+from nutq.lexicon.english import respell
 from nutq.text import is_arabic, normalize
 
 BLANK, BOUNDARY = "<blank>", "<space>"
@@ -36,7 +38,14 @@ class Units(ABC):
         """A word's unit sequences with their probabilities, likeliest first; none if these units
         cannot spell it."""
         form = normalize(form)
-        return self._spell_arabic(form) if is_arabic(form) else []
+        if is_arabic(form):
+            return self._spell_arabic(form)
+        respellings = respell(form) if self.english else []
+        spellings: dict[tuple[int, ...], float] = defaultdict(float)
+        for respelling in respellings:
+            for ids, probability in self._spell_arabic(respelling):
+                spellings[ids] += probability / len(respellings)
+        return sorted(spellings.items(), key=lambda spelling: -spelling[1])
 
     def read(self, ids: Sequence[int]) -> str:
         """The normalized text of a collapsed CTC output."""

@@ -1,0 +1,32 @@
+"""Choose the acoustic model's units, by the settings of [units], and write OUT/units.json."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from nutq.cli.options import add_settings_arguments, settings_from
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "data",
+        type=Path,
+        metavar="DATA",
+        help="the output of prepare-data, or a table or text file of transcripts",
+    )
+    parser.add_argument("out", type=Path, metavar="OUT")
+    add_settings_arguments(parser)
+
+
+def run(args: Namespace) -> None:
+    from nutq.lexicon.units import make_units
+    from nutq.progress import notify
+    from nutq.tables import read_utterances
+    from nutq.text import normalize
+
+    settings = settings_from(args).units
+    transcripts = args.data / "train" / "transcripts.tsv" if args.data.is_dir() else args.data
+    rows = read_utterances(transcripts)
+    units = make_units((word for row in rows for word in normalize(row["text"]).split()), settings)
+    args.out.mkdir(parents=True, exist_ok=True)
+    units.save(args.out / "units.json")
+    notify(f"{len(units.symbols)} units: {units.name}")
