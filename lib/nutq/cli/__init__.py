@@ -13,10 +13,13 @@ from nutq import __version__
 from nutq.errors import UserError
 
 COMMANDS = {
+    "run": "the whole pipeline, from a corpus to a scored model",
     "transcribe": "speech to vowelled text",
     "diacritize": "restore the marks of a text, with or without its audio",
     "prepare-data": "validate manifests and hold out part of train",
     "find-overlap": "list dev and test sentences that stand in training text",
+    "prepare-text": "turn transcripts and raw text into spoken sentences, by source",
+    "choose-vocabulary": "choose the words that best cover dev and the held-out text",
     "train-text-model": "train the text-only diacritizer",
     "make-units": "choose the units of the acoustic model",
     "train-acoustic": "train the CTC acoustic model",

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from nutq.settings.lm import LmSettings
 from nutq.settings.models import AcousticSettings, DataSettings, TextAsrSettings, TextModelSettings
 from nutq.settings.search import GraphSettings, SearchSettings
+from nutq.settings.text import TextSettings
 from nutq.settings.units import UnitsSettings
+from nutq.settings.vocabulary import VocabularySettings
 
 
 @dataclass(frozen=True)
@@ -19,3 +22,6 @@ class Settings:
     text_asr: TextAsrSettings = TextAsrSettings()
     graph: GraphSettings = GraphSettings()
     search: SearchSettings = SearchSettings()
+    text: TextSettings = TextSettings()
+    vocabulary: VocabularySettings = VocabularySettings()
+    lm: LmSettings = LmSettings()
