@@ -48,6 +48,7 @@ nutq_choose_python || return
 export NUTQ_ROOT NUTQ_PYTHON
 
 if [[ $PATH != "$NUTQ_ROOT/utils/bin":* ]]; then
+  if [[ -f ${NUTQ_PYTHON%/*}/../pyvenv.cfg ]]; then PATH=${NUTQ_PYTHON%/*}:$PATH; fi
   export PATH=$NUTQ_ROOT/utils/bin:$PATH
 fi
 if [[ -d $NUTQ_ROOT/lib && ${PYTHONPATH:-}: != "$NUTQ_ROOT/lib":* ]]; then

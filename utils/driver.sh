@@ -119,6 +119,7 @@ run_stages() {
   open_recipe
   # shellcheck source=path.sh
   . "$NUTQ_ROOT/path.sh"
+  if ! $dry_run && [[ -d $NUTQ_ROOT/lib ]]; then "$NUTQ_PYTHON" -m nutq.pipeline.environment; fi
   open_work
 
   NUTQ_CHANGED=$(mktemp)

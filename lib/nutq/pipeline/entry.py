@@ -1,5 +1,7 @@
 """How the pipeline's small programs end."""
 
+from __future__ import annotations  # environment.py uses this under any Python
+
 import signal
 import sys
 from collections.abc import Callable
