@@ -84,7 +84,7 @@ _AT_A_PAUSE = _rules(
 _SOUNDS = _rules(
     ("^A(?=[aiu])", "'"),  # an alif that carries a vowel is a hamza left unwritten
     ("^A", "'a"),
-    ("(?<=i)A|(?:(?<=uw)|(?<=aw)|(?<=wo))A$", ""),  # silent: بِاسْمِ، مِائَة، قَالُوا
+    ("(?<=i)A|(?:(?<=uw)|(?<=aw)|(?<=w[ou]))A$", ""),  # silent: بِاسْمِ، مِائَة، قَالُوا
     ("<(?![aiuFNK])", "'i"),
     ("p(?=o?$)", "h"),  # ta marbuta with no vowel after it
     ("F[AY]", "F"),
