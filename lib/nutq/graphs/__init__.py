@@ -1,0 +1,1 @@
+"""Text, lexicon and language model, compiled into the graphs that the search reads."""

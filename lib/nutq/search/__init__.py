@@ -1,0 +1,1 @@
+"""Beam search of CTC posteriors through a graph, and the lattices that it makes."""

@@ -1,0 +1,103 @@
+"""Replacing a lattice's LM scores with those of an n-gram model of any order."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from numba import njit
+
+from nutq.lm.model import EOS, UNK, NgramArrays, NgramModel, start_state, step
+from nutq.search.graph import Symbols
+from nutq.search.lattice import LATTICE_ARC, SENTENCE_END, Lattice, weigh
+from nutq.settings.search import SearchSettings
+
+
+def rescore(lattice: Lattice, words: Symbols, lm: NgramModel, settings: SearchSettings) -> Lattice:
+    """A lattice whose LM scores are exactly those of `lm`. `words` are the graph's.
+
+    The model takes the place of the graph, so any word that ends on a frame may be followed by any
+    that begins there, and each sequence of forms and frames has just one path.
+    """
+    arcs = _merge_by_frame(lattice.arcs)
+    classes, index = np.unique(arcs["word"], return_inverse=True)
+    lm_words = [
+        EOS if word == SENTENCE_END else lm.word_ids.get(words[word], UNK)
+        for word in classes.tolist()
+    ]
+    expanded = _expand(
+        arcs,
+        np.array(lm_words)[index],
+        weigh(arcs, replace(settings.weights, lm=0.0)),
+        lm.arrays,
+        float(settings.weights.lm),
+        float(settings.lattice_beam),
+        settings.max_histories,
+    )
+    return Lattice(expanded).pruned(settings)
+
+
+def _merge_by_frame(arcs: np.ndarray) -> np.ndarray:
+    """One node for each frame, and the best arc for each form between two; sorted by target."""
+    node_of_frame = np.unique(arcs["frame"], return_inverse=True)[1] + 1
+    merged = np.zeros(arcs["target"].max() + 1, np.int32)
+    merged[arcs["target"]] = node_of_frame
+    source, target = merged[arcs["source"]], merged[arcs["target"]]
+    keys = np.stack([arcs["form"], source, target])
+    order = np.lexsort((-arcs["acoustic"] - arcs["pronunciation"], *keys))
+    order = order[np.diff(keys[:, order], prepend=-2).any(axis=0)]
+    arcs = arcs.take(order)
+    arcs["source"], arcs["target"] = source[order], target[order]
+    return arcs
+
+
+@njit(cache=True, nogil=True)
+def _expand(
+    arcs: np.ndarray,
+    lm_words: np.ndarray,
+    scores: np.ndarray,
+    lm: NgramArrays,
+    lm_weight: float,
+    beam: float,
+    max_histories: int,
+) -> np.ndarray:
+    """Split each node by LM state. Node n becomes the nodes `first[n]:first[n + 1]`."""
+    first, states, best = [0, 1], [int(start_state(lm))], [0.0]
+    expanded, count = np.empty(len(arcs), LATTICE_ARC), 0
+    begin = 0
+    while begin < len(arcs):
+        end, ways = begin, 0
+        while end < len(arcs) and arcs[end].target == arcs[begin].target:
+            ways += first[arcs[end].source + 1] - first[arcs[end].source]
+            end += 1
+
+        origins, sources = np.empty(ways, np.int64), np.empty(ways, np.int64)
+        next_states, log_probs, totals = np.empty(ways, np.int64), np.empty(ways), np.empty(ways)
+        way = 0
+        for i in range(begin, end):
+            for source in range(first[arcs[i].source], first[arcs[i].source + 1]):
+                log_probs[way], state = step(lm, states[source], lm_words[i])
+                next_states[way] = 0 if lm_words[i] == EOS else state
+                totals[way] = best[source] + scores[i] + lm_weight * log_probs[way]
+                origins[way], sources[way] = i, source
+                way += 1
+
+        if count + ways > len(expanded):
+            expanded = np.concatenate((expanded, np.empty(count + ways, LATTICE_ARC)))
+        node_of = {-1: -1}
+        for way in np.argsort(-totals):
+            if next_states[way] not in node_of:
+                if len(states) - first[-1] == max_histories:
+                    continue
+                node_of[next_states[way]] = len(states)
+                states.append(next_states[way])
+                best.append(totals[way])
+            node = node_of[next_states[way]]
+            if totals[way] >= best[node] - beam:
+                expanded[count] = arcs[origins[way]]
+                arc = expanded[count]
+                arc.source, arc.target, arc.lm = sources[way], node, log_probs[way]
+                count += 1
+        first.append(len(states))
+        begin = end
+    return expanded[:count]

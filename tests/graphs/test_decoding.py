@@ -1,0 +1,164 @@
+from itertools import product
+from math import log
+
+import numpy as np
+import pytest
+from scipy.special import log_softmax
+
+from nutq.cli import main
+from nutq.errors import UserError
+from nutq.graphs.decoding import decoding_graph
+from nutq.lexicon.lexicon import Form, Lexicon
+from nutq.lexicon.units import LetterUnits
+from nutq.lm.arpa import write_arpa
+from nutq.lm.model import SPECIAL_WORDS, Level, NgramModel
+from nutq.search.decoder import decode
+from nutq.search.graph import Graph
+from nutq.settings.search import GraphSettings, SearchSettings, Weights
+from nutq.text import strip_marks
+
+WEIGHTS = Weights(0.8, 0.8, 0.5)
+WIDE = SearchSettings(np.inf, np.inf, 1000, 50.0, 1000, 1000, WEIGHTS)
+EVERY_FORM = GraphSettings(min_form_probability=0.0)
+FORMS = {"لَ": 0.3, "لِ": 0.7, "لَنْ": 1.0, "لل": 1.0, "نَ": 0.4, "نَٰ": 0.6}
+LEXICON = Lexicon(
+    {
+        word: [Form(form, share, 1) for form, share in FORMS.items() if strip_marks(form) == word]
+        for word in map(strip_marks, FORMS)
+    }
+)
+
+
+class TwoWayUnits(LetterUnits):
+    """A word of several units may lose its last."""
+
+    def spell(self, form):
+        return [way for ids, _ in super().spell(form) for way in ((ids, 0.8), (ids[:-1], 0.2))]
+
+
+UNITS = LetterUnits()
+
+
+def bigram(rng, words):
+    """An interpolated model, in which backing off is never better than a listed bigram."""
+    words = [*SPECIAL_WORDS, *words]
+    size = len(words)
+    unigrams = rng.dirichlet(np.full(size, 5.0))
+    listed = rng.random((size, size)) < 0.4
+    listed[:, 1] = listed[2] = False
+    history, word = np.nonzero(listed)
+    backoffs = rng.uniform(0.2, 0.6, size)
+    bigrams = backoffs[history] * unigrams[word] + rng.uniform(0, 0.3, len(word))
+    levels = [
+        Level(np.zeros(size, int), np.arange(size), np.log(unigrams)),
+        Level(history, word, np.log(bigrams)),
+    ]
+    return NgramModel.from_levels(words, levels, [np.log(backoffs), np.zeros(len(word))])
+
+
+def spoken(text):
+    ids = [unit for form in text.split() for unit in (*UNITS.spell(form)[0][0], UNITS.boundary)]
+    log_probs = np.full((2 * len(ids), len(UNITS.symbols)), -15, np.float32)
+    log_probs[np.arange(0, len(log_probs), 2), ids] = log_probs[1::2, UNITS.blank] = 0
+    return log_probs[:-2]
+
+
+def recognize(graph, log_probs):
+    return decode(graph, log_probs, SearchSettings()).best_path(WEIGHTS)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_decoding_equals_brute_force_over_sentences(seed, ctc_viterbi):
+    rng = np.random.default_rng(seed)
+    units = TwoWayUnits() if seed % 2 else UNITS
+    lm = bigram(rng, LEXICON)
+    ways = [(form, ids, log(FORMS[form] * p)) for form in FORMS for ids, p in units.spell(form)]
+    logits = np.full((6, len(units.symbols)), -30.0)
+    used = list({units.blank, units.boundary, *(unit for _, ids, _ in ways for unit in ids)})
+    logits[:, used] = 3 * rng.normal(size=(6, len(used)))
+    log_probs = log_softmax(logits, axis=1).astype(np.float32)
+    log_probs[0, units.boundary] = log_probs[-1, units.boundary] = -100
+
+    candidates = []
+    for sentence in (words for length in range(4) for words in product(ways, repeat=length)):
+        ids = [unit for _, ids, _ in sentence for unit in (units.boundary, *ids)][1:]
+        text = " ".join(form for form, _, _ in sentence)
+        lm_score, pronunciation = lm.score(strip_marks(text).split()), sum(w[2] for w in sentence)
+        for lead, tail in product([[], [units.boundary]], repeat=2):
+            if len(lead + ids + tail) <= len(log_probs):
+                acoustic = ctc_viterbi(log_probs, lead + ids + tail)
+                score = acoustic + 0.8 * (lm_score + pronunciation) + 0.5 * len(sentence)
+                candidates.append((score, acoustic, pronunciation, text))
+    *scores, text = max(candidates)
+
+    graph = decoding_graph(LEXICON, units, lm, EVERY_FORM)
+    best = decode(graph, log_probs, WIDE).best_path(WEIGHTS)
+    assert graph.spell(best.arcs) == text
+    assert [graph.words[word] for word in best.arcs["word"]] == strip_marks(text).split()
+    found = [best.score, best.acoustic, best.arcs["pronunciation"].sum()]
+    assert found == pytest.approx(scores, abs=1e-3)
+
+
+@pytest.fixture(scope="module")
+def lm():
+    return bigram(np.random.default_rng(0), LEXICON)
+
+
+@pytest.fixture(scope="module")
+def graph(lm):
+    return decoding_graph(LEXICON, UNITS, lm, GraphSettings())
+
+
+def test_words_have_their_frames_and_homophones_share_the_lattice(graph):
+    lattice = decode(graph, spoken("لَنْ نَ"), SearchSettings())
+    best = lattice.best_path(WEIGHTS)
+    assert graph.spell(best.arcs) == "لَنْ نَٰ"
+    assert best.arcs[["start", "end"]].tolist() == [(0, 7), (10, 13)]
+    assert "نَ" in {graph.forms[form] for form in lattice.arcs["form"] if form >= 0}
+
+
+@pytest.mark.parametrize("frames", [0, 1, 500])
+def test_silence_is_the_empty_sentence(graph, lm, frames):
+    best = recognize(graph, np.repeat(spoken("لَ")[1:2], frames, axis=0))
+    assert graph.spell(best.arcs) == ""
+    assert best.score == pytest.approx(WEIGHTS.lm * lm.score([]), abs=1e-4)
+
+
+def test_the_search_recovers_after_an_unknown_word(graph):
+    words = graph.spell(recognize(graph, spoken("لَنْ مُسْتَشْفَى لِ لَنْ")).arcs).split()
+    assert (words[0], *words[-2:]) == ("لَنْ", "لِ", "لَنْ")
+
+
+def test_a_rare_form_is_left_out_after_histories_but_still_found(graph, lm):
+    smaller = decoding_graph(LEXICON, UNITS, lm, GraphSettings(min_form_probability=1.0))
+    assert len(smaller.arcs) < len(graph.arcs)
+    assert smaller.spell(recognize(smaller, spoken("لَ لَ لَنْ لَ")).arcs) == "لَ لَ لَنْ لَ"
+
+
+def test_in_a_vowelled_lm_each_form_is_a_word():
+    lm = bigram(np.random.default_rng(0), ["لَ", "لِ", "مِنْ"])
+    graph = decoding_graph(LEXICON, UNITS, lm, GraphSettings())
+    arcs = recognize(graph, spoken("لَ مِنْ لَنْ")).arcs
+    assert graph.spell(arcs) == "لَ مِنْ لَنْ"
+    assert [graph.words[word] for word in arcs["word"]] == ["لَ", "مِنْ", "<unk>"]
+    assert arcs["pronunciation"] == pytest.approx([0, 0, log(1 / 3)])
+
+
+def test_a_lexicon_that_the_units_cannot_spell_is_refused(lm):
+    with pytest.raises(UserError, match="can spell no word"):
+        decoding_graph(Lexicon({"12": [Form("12", 1, 1)]}), UNITS, lm, GraphSettings())
+
+
+def test_the_command_takes_folders_or_files(tmp_path, lm, graph):
+    LEXICON.write(tmp_path / "lexicon.tsv")
+    UNITS.save(tmp_path / "units.json")
+    lm.save(tmp_path / "first_pass")
+    write_arpa(lm, tmp_path / "lm.arpa")
+    main(["make-graph", *[str(tmp_path)] * 3, str(tmp_path / "a")])
+    main(
+        ["make-graph", *(str(tmp_path / n) for n in ("lexicon.tsv", "lm.arpa", "units.json", "b"))]
+    )
+    assert np.array_equal(Graph.load(tmp_path / "a").arcs, graph.arcs)
+    assert Graph.load(tmp_path / "b").arcs["weight"] == pytest.approx(
+        graph.arcs["weight"], abs=1e-4
+    )

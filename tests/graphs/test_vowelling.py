@@ -1,0 +1,108 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.special import log_softmax
+
+from nutq.graphs.vowelling import MISSED_BOUNDARY, AlignedWord, GivenWord, align_words
+from nutq.lexicon.units import LetterUnits
+from nutq.text import MARKS, join_marks, strip_marks
+
+UNITS = LetterUnits()
+
+
+def spell(form):
+    return list(UNITS.spell(form)[0][0])
+
+
+def spoken(text, miss=20.0):
+    """Posteriors with a frame for each unit and a blank after it. `+` joins with no boundary."""
+    ids = []
+    for run in text.split(" "):
+        ids += [unit for form in run.split("+") for unit in spell(form)] + [UNITS.boundary]
+    log_probs = np.full((2 * len(ids) - 2, len(UNITS.symbols)), -miss, np.float32)
+    log_probs[np.arange(0, len(log_probs), 2), ids[:-1]] = log_probs[1::2, UNITS.blank] = 0
+    return log_probs
+
+
+def free(text):
+    return [
+        GivenWord(word, None if word.isascii() else np.zeros((len(word), len(MARKS))))
+        for word in strip_marks(text).split()
+    ]
+
+
+def forms(alignment):
+    return " ".join(word.form for word in alignment.words)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_best_vowelling_equals_brute_force(seed, ctc_viterbi):
+    rng = np.random.default_rng(seed)
+    log_probs = log_softmax(4 * rng.normal(size=(6 + seed, len(UNITS.symbols))), axis=1)
+    words, candidates = [], []
+    for letters in ("لل", "لن"):
+        weights = np.full((2, len(MARKS)), -np.inf)
+        for row in weights:
+            row[[0, rng.integers(1, len(MARKS))]] = rng.normal(size=2)
+        whole = {join_marks(letters, rng.integers(len(MARKS), size=2)): rng.normal(2)}
+        words.append(GivenWord(letters, weights, whole))
+        by_letter = [
+            (join_marks(letters, classes), weights[[0, 1], classes].sum())
+            for classes in product(*(np.flatnonzero(row > -np.inf) for row in weights))
+        ]
+        candidates.append([*by_letter, *whole.items()])
+
+    gap = [UNITS.boundary]
+    paths = []
+    for (first, one), (second, two), before, between, after in product(
+        *candidates, *[[[], gap]] * 3
+    ):
+        acoustic = ctc_viterbi(log_probs, before + spell(first) + between + spell(second) + after)
+        score = acoustic + one + two + (0 if between else MISSED_BOUNDARY)
+        paths.append((score, acoustic, f"{first} {second}"))
+    score, acoustic, text = max(paths)
+    alignment = align_words(words, UNITS, log_probs.astype(np.float32))
+    assert forms(alignment) == text
+    assert (alignment.score, alignment.acoustic) == pytest.approx((score, acoustic), abs=1e-3)
+
+
+def test_words_get_their_marks_and_frames():
+    log_probs = np.repeat(spoken("مَنْ رَبُّكَ"), 2, axis=0)
+    alignment = align_words(free("من ربك"), UNITS, log_probs)
+    assert [word[1:] for word in alignment.words] == [(0, 14), (20, 42)]
+    assert [spell(word.form) for word in alignment.words] == [spell("مَنْ"), spell("رَبُّكَ")]
+    assert alignment.acoustic == 0
+
+
+def test_a_missed_boundary_costs_only_its_weight():
+    alignment = align_words(free("من هو"), UNITS, spoken("مَنْ+هُوَ"))
+    assert (forms(alignment), alignment.score) == ("مَنْ هُوَ", MISSED_BOUNDARY)
+
+
+def test_a_wildcard_absorbs_several_words_or_none():
+    alignment = align_words(free("في 25 يوم"), UNITS, spoken("فِي خَمْسٍ وَعِشْرِينَ يَوْمٍ"))
+    assert alignment.words == [
+        AlignedWord("فِي", 0, 5),
+        AlignedWord("25", 8, 43),
+        AlignedWord("يَوْمٍ", 46, 57),
+    ]
+    assert forms(align_words(free("1 في a b"), UNITS, spoken("فِي"))) == "1 فِي a b"
+
+
+def test_candidate_forms_alone_are_chosen_by_sound_and_weight():
+    log_probs = spoken("مَنْ", miss=3.0)
+    for weight, expected in ((-2.0, "مَنْ"), (-4.0, "مِنْ")):
+        word = GivenWord("من", forms={"مِنْ": 0.0, "مَنْ": weight})
+        assert forms(align_words([word], UNITS, log_probs)) == expected
+
+
+def test_only_too_few_frames_give_no_result():
+    silence = np.full((400, len(UNITS.symbols)), -30, np.float32)
+    silence[:, UNITS.blank] = 0
+    words = free("كتب " * 100)
+    assert strip_marks(forms(align_words(words, UNITS, silence[:300]))) == " ".join(["كتب"] * 100)
+    assert align_words(words, UNITS, silence[:299]) is None
+    assert align_words(free("لل"), UNITS, silence[:2]) is None  # a repeat needs a frame between
+    assert align_words(words, UNITS, silence[:0]) is None
+    assert align_words([], UNITS, silence).words == []
