@@ -82,7 +82,8 @@ def advance(
             if token.score < floor:
                 continue
 
-            for unit in (blank, int(token.unit)):
+            for repeats in range(1 if token.unit == blank else 2):
+                unit = token.unit if repeats else blank
                 score = token.score + emissions[unit]
                 if score > best - beam:
                     slot, count = _place(new, count, table, token.state, unit)
@@ -92,9 +93,7 @@ def advance(
                         heir.score, heir.node, heir.weight = score, token.node, token.weight
                         heir.acoustic = token.acoustic + emissions[unit]
                         heir.start = token.start
-                        heir.end = token.end if unit in (blank, boundary) else frame + 1
-                if token.unit == blank:
-                    break
+                        heir.end = frame + 1 if repeats and unit != boundary else token.end
 
             if token.score + loudest <= best - beam:
                 continue
@@ -202,10 +201,10 @@ def _place(
     """The slot of a state and unit, made if need be (-1: no room), and the number of tokens."""
     mask = len(table) - 1
     bucket = ((state * 2654435761 + unit * 40503001) >> 9) & mask
-    slot = int(table[bucket])
+    slot = table[bucket]
     while slot >= 0 and (tokens[slot].state != state or tokens[slot].unit != unit):
         bucket = (bucket + 1) & mask
-        slot = int(table[bucket])
+        slot = table[bucket]
     if slot < 0 and count < len(tokens):
         slot = count
         table[bucket] = slot

@@ -62,7 +62,7 @@ def _expand(
     max_histories: int,
 ) -> np.ndarray:
     """Split each node by LM state. Node n becomes the nodes `first[n]:first[n + 1]`."""
-    first, states, best = [0, 1], [int(start_state(lm))], [0.0]
+    first, states, best = [0, 1], [start_state(lm)], [0.0]
     expanded, count = np.empty(len(arcs), LATTICE_ARC), 0
     begin = 0
     while begin < len(arcs):
@@ -72,7 +72,7 @@ def _expand(
             end += 1
 
         origins, sources = np.empty(ways, np.int64), np.empty(ways, np.int64)
-        next_states, log_probs, totals = np.empty(ways, np.int64), np.empty(ways), np.empty(ways)
+        next_states, log_probs, totals = np.empty(ways, np.int32), np.empty(ways), np.empty(ways)
         way = 0
         for i in range(begin, end):
             for source in range(first[arcs[i].source], first[arcs[i].source + 1]):
