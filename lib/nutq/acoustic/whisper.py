@@ -1,5 +1,5 @@
 """Whisper's encoder for input of any length up to 30 s. The one in transformers takes exactly 30 s
-and no mask, so short utterances would cost as much as long ones. The weights' names are the same."""
+and no mask, so short utterances would cost as much as long ones. Its weights load here."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ from lhotse import (
     RecordingSet,
     SupervisionSegment,
     SupervisionSet,
-    validate_recordings_and_supervisions,
+    validate,
 )
 from lhotse.serialization import load_jsonl
 
@@ -61,8 +61,8 @@ def write_manifests(utterances: Sequence[Utterance], folder: Path) -> None:
         {utterance.recording.id: utterance.recording for utterance in utterances}.values()
     )
     supervisions = SupervisionSet.from_segments(utterance.supervision for utterance in utterances)
-    if utterances:
-        validate_recordings_and_supervisions(recordings, supervisions)
+    for manifest in (*recordings, supervisions):  # singly, or Lhotse warns of mixed sample rates
+        validate(manifest)
     folder.mkdir(parents=True, exist_ok=True)
     recordings.to_file(folder / RECORDINGS)
     supervisions.to_file(folder / SUPERVISIONS)

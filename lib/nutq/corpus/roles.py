@@ -16,6 +16,7 @@ from nutq.tables import write_table
 from nutq.text import infer_vowelling, normalize, strip_marks
 
 ROLES = ("train", "held_out", "dev", "test")
+_READINGS_OF_A_STOCK_PHRASE = 10
 _SPEAKERS_FOR_A_SPLIT = 20  # with fewer, a dev set of whole speakers would cost too much of train
 
 
@@ -32,10 +33,10 @@ def assign_roles(manifests: Path, settings: DataSettings) -> dict[str, list[Utte
     if not roles["dev"]:
         speakers = {_speaker(utterance) for utterance in roles["train"]}
         many = _SPEAKERS_FOR_A_SPLIT <= len(speakers) < len(roles["train"])
-        roles["train"], roles["dev"] = _split(
-            roles["train"], settings.dev_share, _speaker if many else _sentence
-        )
-    roles["train"], roles["held_out"] = _split(roles["train"], settings.held_out_share, _sentence)
+        key = _speaker if many else _sentence_key(roles["train"])
+        roles["train"], roles["dev"] = _split(roles["train"], settings.dev_share, key)
+    key = _sentence_key(roles["train"])
+    roles["train"], roles["held_out"] = _split(roles["train"], settings.held_out_share, key)
     if not roles["held_out"] or not roles["dev"]:
         raise UserError("too little to train on: a train table needs 3 different sentences or more")
     return roles
@@ -94,8 +95,16 @@ def _speaker(utterance: Utterance) -> str:
     return f"{utterance.set}/{utterance.supervision.speaker}"
 
 
-def _sentence(utterance: Utterance) -> str:
-    return strip_marks(normalize(utterance.text))
+def _sentence_key(utterances: Sequence[Utterance]) -> Callable[[Utterance], str]:
+    """Keep a sentence's readings together, so that what is split off is new to the models. But a
+    stock phrase, such as a voice command, must stay in train."""
+    sentences = {u.supervision.id: strip_marks(normalize(u.text)) for u in utterances}
+    readings = Counter(sentences.values())
+    keys = {
+        name: name if readings[sentence] >= _READINGS_OF_A_STOCK_PHRASE else sentence
+        for name, sentence in sentences.items()
+    }
+    return lambda utterance: keys[utterance.supervision.id]
 
 
 def _row(utterance: Utterance) -> dict[str, object]:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 
 from nutq.text.characters import COMBINERS, HAMZA_ABOVE, MADDA, in_arabic_script, plain
 from nutq.text.script import (
@@ -110,7 +111,7 @@ def _word(characters: str, offsets: Sequence[int], oddities: Counter[str]) -> Wo
             _combine(letters, character, offset)
         else:
             letters.append(_Letter(character, offset))
-    for before, letter in zip(letters, letters[1:], strict=False):
+    for before, letter in pairwise(letters):
         _move_marks_off_alif(before, letter)
     return Word(
         "".join(letter.shape for letter in letters),
