@@ -17,7 +17,6 @@
 set -euo pipefail
 
 recipe='' corpus=() text=() work='' stage='' stop_stage=score
-. "$(dirname "$0")/utils/step_options.sh"
 . "$(dirname "$0")/utils/driver.sh"
 
 stages=(data text text_model lexicon lm acoustic refine graph diacritizer entities export decode score)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The machinery of run.sh: the recipe, the work folder, and the stages in turn.
+# The machinery of run.sh: its options, the recipe, the work folder, and the stages in turn.
 #
 # usage: . utils/driver.sh
 #
@@ -10,8 +10,8 @@
 # shellcheck disable=SC2154
 
 NUTQ_ROOT=$(realpath -- "${BASH_SOURCE[0]%/*}/..")
-# shellcheck source=utils/recipe_file.sh
-. "$NUTQ_ROOT/utils/recipe_file.sh"
+# shellcheck source=utils/step_options.sh
+. "$NUTQ_ROOT/utils/step_options.sh"
 
 work_format='nutq work folder, format 1'
 results=(results.json RESULTS.md report.html)

@@ -32,8 +32,6 @@ more_help="  --force                  run even if the output is up to date
 "
 # shellcheck source=utils/step_options.sh
 . "${BASH_SOURCE[0]%/*}/step_options.sh"
-# shellcheck source=utils/recipe_file.sh
-. "${BASH_SOURCE[0]%/*}/recipe_file.sh"
 # shellcheck source=path.sh
 . "${BASH_SOURCE[0]%/*}/../path.sh"
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The options that run.sh and every step share, parsed together with the script's own.
+# What run.sh and every step share: their common options, and finding a recipe's own files.
 #
 # usage: . utils/step_options.sh
 
@@ -24,3 +24,14 @@ case $cmd in
 esac
 
 settings=("${config[@]/#/--config=}" "${set[@]/#/--set=}")
+
+# Prints the recipe's own file of the given name, or else nutq's.
+recipe_file() {
+  if [[ -n ${NUTQ_RECIPE:-} && -e $NUTQ_RECIPE/$1 ]]; then
+    printf '%s\n' "$NUTQ_RECIPE/$1"
+  elif [[ -e $NUTQ_ROOT/$1 ]]; then
+    printf '%s\n' "$NUTQ_ROOT/$1"
+  else
+    die "neither the recipe nor nutq has $1"
+  fi
+}

@@ -94,12 +94,12 @@ def _parse_assignment(assignment: str) -> dict[str, Any]:
 
 def _read_bare(text: str, kind: Any) -> Any:
     """A TOML value, except that text needs no quotes and a list needs no brackets."""
-    if get_origin(kind) is tuple and not text.startswith("["):
-        return [_Bare(item.strip()) for item in text.split(",") if item.strip()]
     try:
         value = tomllib.loads(f"value = {text.lower() if kind is bool else text}")["value"]
     except tomllib.TOMLDecodeError:
-        return str(text)
+        value = str(text)
+    if get_origin(kind) is tuple and not isinstance(value, list):
+        return [_Bare(item.strip()) for item in text.strip("[]").split(",") if item.strip()]
     is_text = kind is str or (get_origin(kind) is Literal and text in get_args(kind))
     return str(text) if is_text and not isinstance(value, str) else value
 

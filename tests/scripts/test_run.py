@@ -1,0 +1,150 @@
+"""run.sh itself, on a recipe that replaces every step by one that only digests its inputs."""
+
+import random
+import re
+import signal
+import time
+
+import pytest
+
+STEPS = [
+    "import_corpus",
+    "prepare_data",
+    "find_overlap",
+    "prepare_text",
+    "choose_vocabulary",
+    "make_units",
+    "train_text_model",
+    "make_lexicon",
+    "train_lm",
+    "train_acoustic",
+    "make_graph",
+    "compute_posteriors",
+    "train_diacritizer",
+    "export_model",
+    "decode",
+    "score",
+]
+
+FAKE = """# usage: fake.sh [options] [--text FILE]... [--work DIR] IN... OUT
+
+text=() work=''
+. "$NUTQ_ROOT/utils/step.sh"
+inputs=("${{@:1:$#-1}}" "${{text[@]}}")
+begin_step "${{*: -1}}" --reads "${{inputs[@]}}" {options}
+{extra}
+find "${{inputs[@]}}" -name '*.txt' -exec cat {{}} + | cksum >"$partial/sum.txt"
+"""
+EXTRAS = {
+    "train_lm": ("--settings lm", 'setting lm.order >"$partial/order.txt"'),
+    "train_acoustic": ("--trained", "touch waiting; while [ -e hold ]; do sleep 0.02; done"),
+    "score": ("", 'cat "$3/sum.txt" | tee "$partial"/{results.json,RESULTS.md,report.html}'),
+}
+
+
+@pytest.fixture
+def command(shell, root):
+    for name in STEPS:
+        options, extra = EXTRAS.get(name, ("", ""))
+        shell.script(f"mine/steps/{name}.sh", FAKE.format(options=options, extra=extra))
+    shell.write("mine/corpus/train.txt", "speech")
+    shell.write("mine/conf.toml", "lm.order = 3")
+    del shell.environment["NUTQ_ROOT"]
+    return root / "run.sh", "--recipe", "mine"
+
+
+def ran(printed):
+    return re.findall(r"^(\w+): (?:running|would run)", printed, re.MULTILINE)
+
+
+def test_only_stale_steps_run(shell, command):
+    work, after_lm = shell.folder / "work/mine", ["make_graph", "export_model", "decode", "score"]
+    assert ran(shell.run(*command, "--dry-run")) == STEPS
+    assert not work.parent.exists()
+
+    printed = shell.run(*command)
+    assert ran(printed) == STEPS
+    assert re.search(r"Stage  5  acoustic +\d+ s\nStage  6  refine +nothing to do", printed)
+    assert (work / "lm/order.txt").read_text() == "3\n"
+    assert (work / "results.json").read_text() == (work / "decode/sum.txt").read_text()
+
+    before = shell.snapshot()
+    assert ran(shell.run(*command)) == []
+    printed = shell.run(*command, "--set", "lm.order=2", "--dry-run")
+    assert printed.splitlines()[:2] == [
+        "train_lm: would run: lm.order has changed from 3 to 2",
+        "make_graph: may run, if lm changes",
+    ]
+    assert "acoustic" not in printed
+    assert shell.snapshot() == before
+
+    assert ran(shell.run(*command, "--set", "lm.size=9")) == ["train_lm"]  # the same output
+    assert ran(shell.run(*command, "--set", "lm.order=2")) == ["train_lm", *after_lm]
+    assert (work / "results.json").read_text() == (work / "decode/sum.txt").read_text()
+
+    shell.write("more.txt", "words")
+    work.rename(shell.folder / "moved")
+    steps = ran(shell.run(*command, "--work", "moved", "--text", "more.txt"))
+    assert steps[:2] == ["find_overlap", "prepare_text"]
+    assert "train_acoustic" not in steps
+
+
+def test_stages_are_chosen_by_number_or_name(shell, command):
+    assert "has its stage run?" in shell.run(*command, "--stage", "lm", fails=True)
+    assert ran(shell.run(*command, "--stop-stage", "text")) == STEPS[:6]
+    shell.write("mine/corpus/train.txt", "earlier stages are skipped even if stale")
+    assert ran(shell.run(*command, "--stage", "1", "--stop-stage", "2")) == STEPS[3:7]
+
+
+def test_a_busy_work_folder_is_refused_until_its_run_is_killed(shell, command):
+    hold = shell.write("hold", "")
+    first = shell.start(*command)
+    shell.wait_for("waiting")
+    assert "is busy" in shell.run(*command, fails=True)
+    first.send_signal(signal.SIGKILL)
+    first.communicate(timeout=60)  # which waits for the step too
+    hold.unlink()
+    assert ran(shell.run(*command, "--stop-stage", "5")) == ["train_acoustic"]
+
+
+def test_kills_at_random_moments_lose_nothing(shell, command):
+    stop, draw = ("--stop-stage", "text"), random.Random(0)
+    shell.run(*command, *stop, "--work", "calm")
+    for _ in range(8):
+        process = shell.start(*command, *stop, "--stage", "0", "--work", "killed")
+        time.sleep(draw.uniform(0, 0.8))
+        process.kill()
+    shell.run(*command, *stop, "--work", "killed")
+    for name in ("manifests", "data", "text", "vocabulary", "units"):
+        calm, killed = (shell.folder / work / name / "sum.txt" for work in ("calm", "killed"))
+        assert killed.read_text() == calm.read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--stage", "13"], "there is no stage 13"),
+        (["--stage", "lm", "--stop-stage", "1"], "comes after"),
+        (["--recipe", "absent"], "there is no recipe absent"),
+        (["--recipe", "table"], "needs --corpus"),
+        (["--corpus", "absent"], "--corpus absent: there is no such folder"),
+        (["--text", "absent"], "absent: there is no such file"),
+        (["--cmd", "slurm"], "not supported yet"),
+        (["--nj", "0"], "--nj must be"),
+        (["--set", "lm.oder=3"], "the nearest is lm.order"),
+        (["--work", "papers"], "RESULTS.md would be overwritten"),
+        (["--work", "future"], "another format"),
+    ],
+)
+def test_a_mistake_is_refused_before_any_step(shell, command, options, message):
+    shell.write("papers/RESULTS.md", "mine")
+    shell.write("future/.nutq-work", "nutq work folder, format 999\n")
+    printed = shell.run(*command, *options, fails=True)
+    assert message in printed
+    assert ran(printed) == []
+
+
+def test_a_recipes_local_program_replaces_ours(shell, root):
+    shell.write("mine/corpus/words", "")
+    shell.write("mine/local/table.py", "raise SystemExit('my own importer')")
+    assert "my own importer" in shell.run(root / "run.sh", "--recipe", "mine", fails=True)
