@@ -16,6 +16,8 @@ COMMANDS = {
     "run": "the whole pipeline, from a corpus to a scored model",
     "transcribe": "speech to vowelled text",
     "diacritize": "restore the marks of a text, with or without its audio",
+    "score": "error rates of recognition or diacritization, with details and a report",
+    "compare": "a paired test of two systems",
     "prepare-data": "validate manifests and hold out part of train",
     "find-overlap": "list dev and test sentences that stand in training text",
     "prepare-text": "turn transcripts and raw text into spoken sentences, by source",
@@ -30,12 +32,14 @@ COMMANDS = {
     "interpolate-lm": "merge n-gram models into one",
     "prune-lm": "shrink an n-gram model to a size",
     "perplexity": "measure an n-gram model on texts",
+    "estimate-pronunciations": "estimate the probabilities of forms again, from alignments",
     "train-acoustic": "train the CTC acoustic model",
     "make-graph": "compile a lexicon and a language model into the decoding graph",
     "compute-posteriors": "run the acoustic model over dev and the held-out speech",
     "train-diacritizer": "train the text+ASR diacritizer",
     "export-model": "tune every weight on dev and write the model folder",
     "decode": "run every system of a model on the test sets",
+    "write-results": "score every system on the test sets, and write the reports",
 }
 
 

@@ -83,6 +83,10 @@ def side_by_side(
     yield from zip(range(left, len(reference)), range(right, len(hypothesis)), strict=True)
 
 
+def item_at(items: Sequence[str], place: int | None) -> str:
+    return "" if place is None else items[place]
+
+
 @dataclass(frozen=True)
 class Texts:
     """References and hypotheses in the form in which they are compared."""
@@ -108,6 +112,6 @@ class Texts:
         """One utterance's aligned words; "" faces an insertion or a deletion."""
         reference, hypothesis = self.references[index].split(), self.hypotheses[index].split()
         return [
-            ("" if left is None else reference[left], "" if right is None else hypothesis[right])
+            (item_at(reference, left), item_at(hypothesis, right))
             for left, right in side_by_side(reference, hypothesis, self.word_editor)
         ]

@@ -42,7 +42,7 @@ def ignore_letters(bare: Texts, changed: Iterable[int]) -> Texts:
 
 
 def _one_class(marks: re.Match[str]) -> str:
-    first, second = marks[0][:2]
+    first, second = marks[0][0], marks[0][1]
     return next(mark for mark in (first + second, second + first, first) if mark in MARK_CLASS)
 
 

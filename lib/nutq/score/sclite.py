@@ -9,11 +9,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from nutq.score.alignment import Edit
 
 _GAP_COST, _SUBSTITUTION_COST = 3, 4
 _DIAGONAL, _INSERT, _DELETE = range(3)  # in sclite's order of preference
+
+
+def sclite_cost(reference: Sequence[str], hypothesis: Sequence[str]) -> int:
+    weights = (_GAP_COST, _GAP_COST, _SUBSTITUTION_COST)
+    return Levenshtein.distance(reference, hypothesis, weights=weights)
 
 
 def sclite_edits(reference: Sequence[str], hypothesis: Sequence[str]) -> list[Edit]:

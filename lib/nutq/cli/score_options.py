@@ -1,0 +1,137 @@
+"""What `nutq score` and `nutq compare` share: their options, and scoring files by them."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nutq.errors import UserError
+
+if TYPE_CHECKING:
+    from nutq.score.references import Scorer
+    from nutq.score.result import Result
+
+
+def task_parsers(parser: ArgumentParser) -> list[ArgumentParser]:
+    """A parser for each task, with its references and all options but those of one command."""
+    tasks = parser.add_subparsers(dest="task", required=True)
+    add_task = partial(
+        tasks.add_parser,
+        description=parser.description,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    asr = add_task("asr", help="recognition: surface and lexical WER and CER, DER")
+    asr.add_argument(
+        "--normalize",
+        default="none",
+        metavar="NAME|GLM",
+        help="for the lexical rates: none (default); hamza (on alif, with ta marbuta and alif "
+        "maqsura); speech-ner (every hamza and madda); or a NIST GLM file",
+    )
+    asr.add_argument(
+        "--protocol",
+        choices=("default", "sclite"),
+        help="sclite aligns words and ignores case as NIST's scorer does (default for STM)",
+    )
+    diacritics = add_task("diacritics", help="diacritization: DER, WER and SER in four settings")
+    diacritics.add_argument(
+        "--protocol",
+        choices=("default", "fadel"),
+        default="default",
+        help="fadel follows Fadel et al. (2019) to the letter",
+    )
+    for task in (asr, diacritics):
+        _add_common_arguments(task)
+    return [asr, diacritics]
+
+
+def _add_common_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("references", nargs="+", type=Path, metavar="REF", help="a table, text, trn or STM file")
+    add("--ids", action="store_true", help="each line of a text file starts with its id")
+    add("--buckwalter", action="store_true", help="all transcripts are in Buckwalter")
+    add("--common", action="store_true", help="score only the utterances that every file has")
+    add(
+        "--bootstrap",
+        type=_count,
+        default=1000,
+        metavar="N",
+        help="samples behind an interval (default 1000; 0 for no intervals)",
+    )
+    add("--resample-by", metavar="COLUMN", help="resample whole groups, such as speakers")
+    add("--json", action="store_true", help="print JSON instead of tables")
+    add("--output", type=Path, metavar="FILE", help="write there instead of to stdout")
+
+
+def score_files(
+    args: Namespace, hypotheses: Sequence[Path], group_by: Sequence[str] = ()
+) -> list[Result]:
+    from nutq.report.tables import notices
+    from nutq.score.bootstrap import Resampling
+    from nutq.score.pairing import pair_files
+    from nutq.score.references import score_transcripts
+    from nutq.score.result import Result, column_values
+
+    pairing = pair_files(args.references, hypotheses, args.ids, args.buckwalter, args.common)
+    for notice in pairing.notices:
+        print(notice, file=sys.stderr)
+    rows, scorer = pairing.utterances, _scorer(args)
+    blocks = column_values(rows, args.resample_by) if args.resample_by else None
+    results = []
+    for file in pairing.hypotheses:
+        scores, per_reference = score_transcripts(scorer, pairing.references, file)
+        result = Result(rows, scores, group_by, Resampling(args.bootstrap, blocks), per_reference)
+        for notice in notices(result):
+            print(f"{file.path}: {notice}", file=sys.stderr)
+        results.append(result)
+    if args.task == "diacritics" and not results[0].scores.reference_marks.any():
+        print(f"{args.references[0]}: the references have no marks to score", file=sys.stderr)
+    return results
+
+
+def protect_inputs(args: Namespace, hypotheses: Sequence[Path], outputs: Iterable[Path]) -> None:
+    inputs = [*args.references, *hypotheses, Path(getattr(args, "normalize", "none"))]
+    for output in filter(Path.exists, outputs):
+        for path in filter(Path.is_file, inputs):
+            if path.samefile(output) or path.resolve().is_relative_to(output.resolve()):
+                raise UserError(f"writing {output} would overwrite the input {path}")
+
+
+def emit(args: Namespace, content: object, text: str) -> None:
+    if args.json:
+        text = json.dumps(content, indent=1, ensure_ascii=False) + "\n"
+    if args.output:
+        write_file(args.output, text)
+    else:
+        sys.stdout.write(text)
+
+
+def write_file(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+def _scorer(args: Namespace) -> Scorer:
+    from nutq.score import score_asr, score_diacritics
+    from nutq.score.normalization import load_normalization
+    from nutq.tables.reading import table_format
+
+    if args.task == "diacritics":
+        return partial(score_diacritics, protocol=args.protocol)
+    by_time = table_format(args.references[0]) == ".stm"
+    return partial(
+        score_asr,
+        protocol=args.protocol or ("sclite" if by_time else "default"),
+        normalization=load_normalization(args.normalize),
+    )
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"'{text}' is not a whole number from 0")
+    return int(text)

@@ -1,0 +1,59 @@
+"""Score every system's output on every test set: results.json, RESULTS.md, report.html, details."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, help="the output of prepare-data")
+    parser.add_argument("overlap", type=Path, help="the output of find-overlap")
+    parser.add_argument("decode", type=Path, help="holds <set>/<task>.<system>.tsv")
+    parser.add_argument("out", type=Path)
+    parser.add_argument(
+        "--work",
+        type=Path,
+        metavar="DIR",
+        help="a work folder whose training curves, reports and times are to be shown",
+    )
+    parser.add_argument(
+        "--command",
+        action="append",
+        default=[],
+        metavar="WORD",
+        help="a word of the command line that RESULTS.md should quote; may be repeated",
+    )
+
+
+def run(args: Namespace) -> None:
+    from nutq.progress import notify, progress
+    from nutq.report.curves import read_curves
+    from nutq.report.markdown import results_page, without_folders
+    from nutq.report.page import report_page
+    from nutq.report.tables import Table, notices
+    from nutq.score.details import write_details
+    from nutq.score.evaluation import evaluate, results
+    from nutq.tables import read_table
+
+    evaluations = list(progress(evaluate(args.data, args.overlap, args.decode), "scoring"))
+    for evaluation in evaluations:
+        for system, result in evaluation.systems.items():
+            name = f"{evaluation.name}/{evaluation.task}.{system}"
+            write_details(result, args.out / "details" / name)
+            for notice in notices(result):
+                notify(f"{name}: {notice}")
+
+    left_out: Table = []
+    if (reasons := args.decode / "left_out.tsv").is_file():
+        columns = ("task", "system", "reason")
+        rows = read_table(reasons, columns)
+        left_out = [{name.title(): without_folders(row[name]) for name in columns} for row in rows]
+    curves = read_curves(args.work) if args.work else []
+    files = {
+        "results.json": json.dumps(results(evaluations), indent=1, ensure_ascii=False) + "\n",
+        "RESULTS.md": results_page(evaluations, left_out, args.work, args.command),
+        "report.html": report_page(evaluations, curves, left_out),
+    }
+    args.out.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (args.out / name).write_text(content, encoding="utf-8", errors="backslashreplace")

@@ -1,0 +1,98 @@
+"""How far chance alone could move a rate: confidence intervals, and a paired test."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nutq.score.scores import Scores
+
+Floats = NDArray[np.float64]
+Interval = tuple[float, float]
+
+_PERCENTILES = (2.5, 97.5)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: float
+    second: float
+    difference: float  # second minus first, in points
+    interval: Interval | None
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """`blocks` names each utterance's block, such as its speaker; a block is drawn whole."""
+
+    samples: int = 1000
+    blocks: Sequence[str] | None = None
+
+    def intervals(self, scores: Scores) -> dict[str, Interval | None]:
+        """The 95% percentile bootstrap interval of each rate."""
+        pooled = scores.pooled()
+        rates = _percentages(self._sums(self._counts(scores), _with_replacement))
+        return {
+            name: None if pooled[name] is None else _interval(sampled)
+            for name, sampled in zip(pooled, rates.T, strict=True)
+        }
+
+    def compare(self, first: Scores, second: Scores) -> dict[str, Comparison | None]:
+        """Each rate's difference, with its paired bootstrap interval, and the two-sided p-value
+        of a permutation test that swaps the systems' outputs block by block."""
+        counts = np.stack([self._counts(first), self._counts(second)], axis=1)
+        resampled = np.diff(_percentages(self._sums(counts, _with_replacement)), axis=1)[:, 0]
+        totals = counts.sum(axis=0)
+        swapped = totals + self._sums(counts[:, ::-1] - counts, _by_coin)
+        by_chance = np.abs(np.diff(_percentages(swapped), axis=1)[:, 0])
+        observed = np.abs(np.diff(_percentages(totals), axis=0)[0])
+        p_values = (1 + np.sum(by_chance >= observed - 1e-9, axis=0)) / (1 + self.samples)
+        return {
+            name: None
+            if one is None or other is None
+            else Comparison(one, other, other - one, _interval(differences), float(p_value))
+            for (name, one), other, differences, p_value in zip(
+                first.pooled().items(), second.pooled().values(), resampled.T, p_values, strict=True
+            )
+        }
+
+    def _counts(self, scores: Scores) -> Floats:
+        """(blocks, rates, numerator and denominator)"""
+        counts = np.array([(rate.counts, rate.totals) for rate in scores.rates.values()], float)
+        counts = counts.transpose(2, 0, 1)
+        if self.blocks is None:
+            return counts
+        names, block = np.unique(self.blocks, return_inverse=True)
+        sums = np.zeros((len(names), *counts.shape[1:]))
+        np.add.at(sums, block, counts)
+        return sums
+
+    def _sums(self, counts: Floats, draw: Callable[[np.random.Generator, int], Floats]) -> Floats:
+        """For each sample, the sum of the blocks' counts under randomly drawn weights."""
+        generator = np.random.default_rng(0)  # the same files always give the same figures
+        flat = np.ascontiguousarray(counts.reshape(len(counts), -1))
+        sums = [draw(generator, len(counts)) @ flat for _ in range(self.samples)]
+        return np.reshape(sums, (self.samples, *counts.shape[1:]))
+
+
+def _with_replacement(generator: np.random.Generator, size: int) -> Floats:
+    return np.bincount(generator.integers(size, size=size), minlength=size).astype(float)
+
+
+def _by_coin(generator: np.random.Generator, size: int) -> Floats:
+    return generator.integers(2, size=size).astype(float)
+
+
+def _percentages(sums: Floats) -> Floats:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return 100 * sums[..., 0] / sums[..., 1]
+
+
+def _interval(sampled: Floats) -> Interval | None:
+    """A sample with nothing to score has no rate, and is left out."""
+    defined = sampled[np.isfinite(sampled)]
+    return tuple(np.percentile(defined, _PERCENTILES).tolist()) if defined.size else None
