@@ -54,16 +54,18 @@ stage_graph() {
 }
 
 stage_diacritizer() {
-  step compute_posteriors "$work"/{data,acoustic,posteriors}
-  step train_diacritizer "$work"/{data,text,acoustic,posteriors,text_model,diacritizer}
+  step compute_posteriors "$work"/{data/held_out,acoustic,held_out_posteriors}
+  step compute_posteriors "$work"/{data/dev,acoustic,dev_posteriors}
+  step train_diacritizer "$work"/{data,text,acoustic,held_out_posteriors,dev_posteriors,diacritizer}
 }
 
 stage_export() {
-  step export_model "$work"/{data,posteriors,acoustic,text_model,diacritizer,lexicon,lm,graph,model}
+  step export_model "$work"/{data,dev_posteriors,acoustic,text_model,diacritizer,lexicon,lm,graph,model}
 }
 
 stage_decode() {
-  step decode "$work"/{data,model,decode}
+  step compute_posteriors "$work"/{data/test,acoustic,test_posteriors}
+  step decode "$work"/{data,test_posteriors,model,decode}
 }
 
 stage_score() {

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from nutq.acoustic.features import HOP, log_mel
+from nutq.acoustic.posteriors import Posteriors
 from nutq.acoustic.whisper import POSITIONS, WhisperEncoder
 from nutq.corpus.audio import SAMPLE_RATE, Samples
 from nutq.training.weights import StoredModel
@@ -15,8 +14,6 @@ FRAME_SAMPLES = 2 * HOP
 FRAME_RATE = SAMPLE_RATE // FRAME_SAMPLES
 MAX_FRAMES = POSITIONS
 _CONTEXT_FRAMES = 3 * FRAME_RATE  # heard, but not kept, on each side of a long recording's windows
-
-LogProbs = NDArray[np.float32]  # (frames, units)
 
 
 class AcousticModel(StoredModel):
@@ -34,7 +31,7 @@ class AcousticModel(StoredModel):
         return logits.reshape(len(features), -1, self.config["units"]).float().log_softmax(2)
 
     @torch.inference_mode()
-    def posteriors(self, samples: Samples) -> LogProbs:
+    def posteriors(self, samples: Samples) -> Posteriors:
         """Log posteriors for audio of any length. Their values are those of half precision, in
         which they are cached, so that a cached and a fresh run decode alike."""
         frames = len(samples) // FRAME_SAMPLES
@@ -48,4 +45,4 @@ class AcousticModel(StoredModel):
             features = log_mel(torch.tensor(window, device=self.device), self.encoder.mel_filters)
             log_probs = self(features[None], torch.tensor([len(features)], device=self.device))[0]
             pieces.append(log_probs[start - first : min(start + kept, frames) - first].half().cpu())
-        return torch.cat(pieces).float().numpy()
+        return Posteriors(torch.cat(pieces).float().numpy())

@@ -27,7 +27,7 @@ class TrainingState:
     @property
     def evaluations_since_best(self) -> int:
         dev_losses = [point["dev_loss"] for point in self.curve]
-        return len(dev_losses) - 1 - dev_losses.index(min(dev_losses)) if dev_losses else 0
+        return dev_losses[::-1].index(min(dev_losses))  # without dev, all tie and the last is best
 
     def record(self, dev_loss: float) -> None:
         train_loss = math.fsum(self.losses) / len(self.losses)

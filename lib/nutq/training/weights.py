@@ -34,6 +34,10 @@ class StoredModel(torch.nn.Module):
         save_file({name: value.contiguous() for name, value in self.state_dict().items()}, weights)
 
     @classmethod
+    def is_in(cls, folder: Path) -> bool:
+        return all((folder / name).is_file() for name in cls.FILES)
+
+    @classmethod
     def load(cls, folder: str | Path) -> Self:
         """On the GPU if there is one, and ready for inference."""
         config, weights = (Path(folder) / name for name in cls.FILES)

@@ -1,0 +1,43 @@
+"""Posteriors kept on disk, so that the acoustic model hears each utterance once."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import save_file
+
+from nutq.lexicon.units import Units
+from nutq.tables import Row
+
+
+@dataclass(frozen=True)
+class Posteriors:
+    log_probs: np.ndarray  # (frames, units), float32
+
+    def greedy_text(self, units: Units) -> str:
+        best = self.log_probs.argmax(1)
+        return units.read(best[np.diff(best, prepend=-1) != 0].tolist())
+
+
+def save_posteriors(file: Path, rows: Sequence[Row], posteriors: Sequence[Posteriors]) -> None:
+    pairs = zip(rows, posteriors, strict=True)
+    save_file({_key(row): heard.log_probs.astype(np.float16) for row, heard in pairs}, file)
+
+
+class PosteriorCache:
+    """The files of all the jobs that wrote to a folder. Rows are known by `set` and `id`."""
+
+    def __init__(self, folder: Path) -> None:
+        files = [safe_open(file, "np") for file in sorted(folder.glob("*.safetensors"))]
+        self._files = {key: file for file in files for key in file.offset_keys()}
+
+    def __getitem__(self, row: Mapping[str, str]) -> Posteriors:
+        return Posteriors(self._files[_key(row)].get_tensor(_key(row)).astype(np.float32))
+
+
+def _key(row: Mapping[str, str]) -> str:
+    return f"{row['set']}/{row['id']}"

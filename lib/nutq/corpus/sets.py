@@ -1,0 +1,22 @@
+"""A role's sets as tables, for the steps that have no need of Lhotse."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from nutq.tables import Row, read_table
+
+
+def read_sets(role: Path) -> dict[str, list[Row]]:
+    """Each set's rows, with its name in their column `set`."""
+    sets = {}
+    for table in sorted((role / "tables").glob("*/*.tsv")):
+        name = f"{table.parent.name}/{table.stem}"
+        sets[name] = read_table(table)
+        for row in sets[name]:
+            row["set"] = name
+    return sets
+
+
+def read_rows(role: Path) -> list[Row]:
+    return [row for rows in read_sets(role).values() for row in rows]

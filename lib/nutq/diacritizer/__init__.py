@@ -1,0 +1,1 @@
+"""Restoring marks with the help of audio."""

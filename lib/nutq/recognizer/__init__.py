@@ -1,0 +1,1 @@
+"""The exported model folder and what it can do."""

@@ -1,0 +1,107 @@
+"""A model folder: all that inference needs, with each part loaded when it is first used."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+from nutq import __version__
+from nutq.acoustic.model import AcousticModel
+from nutq.diacritizer.fusion import FusionWeights
+from nutq.diacritizer.text_asr import TextAsrModel
+from nutq.errors import UserError
+from nutq.lexicon.lexicon import Lexicon
+from nutq.lexicon.units import Units, load_units
+from nutq.lm.model import NgramModel
+from nutq.search.graph import Graph
+from nutq.settings.search import SearchSettings, Weights
+from nutq.text_model.model import TextModel
+from nutq.training.weights import StoredModel
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Every weight that is chosen on dev."""
+
+    search: SearchSettings
+    with_audio: FusionWeights = FusionWeights()
+    without_audio: FusionWeights = FusionWeights()
+
+
+class ModelFolder:
+    def __init__(self, path: Path) -> None:
+        self.path, manifest = path, path / "model.json"
+        if not manifest.is_file():
+            hint = f"; try {path / 'model'}" if (path / "model" / manifest.name).is_file() else ""
+            raise UserError(f"{path}: not a model folder, as it has no {manifest.name}{hint}")
+        try:
+            stored = json.loads(manifest.read_text(encoding="utf-8"))
+            if stored["format"] != FORMAT:
+                raise UserError(f"{path}: nutq {stored['nutq']} wrote this model; upgrade nutq")
+            weights = Weights(**stored["search"].pop("weights"))
+            self.tuning = Tuning(
+                SearchSettings(**stored["search"], weights=weights),
+                FusionWeights(**stored["with_audio"]),
+                FusionWeights(**stored["without_audio"]),
+            )
+        except (ValueError, KeyError, TypeError) as error:
+            raise UserError(f"{manifest}: damaged ({error})") from None
+
+    @cached_property
+    def units(self) -> Units:
+        return load_units(self.path / "units.json")
+
+    @cached_property
+    def acoustic(self) -> AcousticModel:
+        return AcousticModel.load(self.path / "acoustic")
+
+    @cached_property
+    def text_model(self) -> TextModel:
+        return TextModel.load(self.path / "text_model")
+
+    @cached_property
+    def text_asr(self) -> TextAsrModel:
+        return TextAsrModel.load(self.path / "text_asr")
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon.read(self.path / "lexicon.tsv")
+
+    @cached_property
+    def lm(self) -> NgramModel:
+        return NgramModel.load(self.path / "lm")
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph.load(self.path / "graph")
+
+    def has(self, network: str) -> bool:
+        """A text model or text+ASR model is absent where the data could not train one."""
+        return (self.path / network).is_dir()
+
+
+def write_tuning(folder: Path, tuning: Tuning) -> None:
+    stored = {"format": FORMAT, "nutq": __version__, **asdict(tuning)}
+    (folder / "model.json").write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
+
+
+def assemble(out: Path, networks: Mapping[str, Path], lexicon: Path, lm: Path, graph: Path) -> None:
+    """Copy what inference reads from the steps' outputs, and nothing of their logs or stamps."""
+    files = {
+        "units.json": networks["acoustic"] / "units.json",
+        "lexicon.tsv": lexicon / "lexicon.tsv",
+    }
+    for name, folder in networks.items():
+        if StoredModel.is_in(folder):
+            files |= {f"{name}/{file}": folder / file for file in StoredModel.FILES}
+    files |= {f"lm/{file.name}": file for file in (lm / "full").iterdir()}
+    files |= {f"graph/{file.name}": file for file in graph.glob("*.npy")}
+    for name, source in files.items():
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, out / name)

@@ -1,0 +1,34 @@
+"""The systems in the results, each an option of the model, and which ones a model supports."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from nutq.errors import UserError
+
+if TYPE_CHECKING:
+    from nutq.recognizer.folder import ModelFolder
+
+SYSTEMS = {"asr": ("default", "greedy"), "diacritics": ("default", "text", "audio", "text_asr")}
+
+
+def why_left_out(model: ModelFolder, task: str, system: str) -> str | None:
+    units = model.units
+    if task == "diacritics" and not model.has("text_model"):
+        return "the model was trained without any vowelled text"
+    if system in ("audio", "text_asr") and not units.writes_marks:
+        return f"{units.name} do not tell one vowelling from another"
+    if system in ("greedy", "audio", "text_asr") and not units.reads_text:
+        return f"{units.name} give no text without a lexicon"
+    if system == "audio" and units.kind != "letters":
+        return f"{units.name} need the text model's candidate forms"
+    if system == "text_asr" and not model.has("text_asr"):
+        return "none of the held-out speech was vowelled"
+    return None
+
+
+def check_system(model: ModelFolder, task: str, system: str) -> None:
+    if system not in SYSTEMS[task]:
+        raise UserError(f"there is no system '{system}'; choose from {', '.join(SYSTEMS[task])}")
+    if reason := why_left_out(model, task, system):
+        raise UserError(f"this model lacks the {task} system '{system}': {reason}")

@@ -1,0 +1,1 @@
+"""Letters to mark probabilities, from text alone."""
