@@ -44,7 +44,7 @@ def results_page(
         blocks += ["## Systems left out", markdown_table(left_out)]
     for folder, title in STEP_REPORTS.items():
         if work and (report := work / folder / "report.md").is_file():
-            blocks += [f"## {title}", _included(report.read_markdown_text(encoding="utf-8"))]
+            blocks += [f"## {title}", _included(report.read_text(encoding="utf-8"))]
     blocks.append("## How this was made")
     if command:
         line = " ".join(shlex.join(map(_argument, command)).splitlines())
