@@ -3,9 +3,10 @@
 import math
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from numba import njit
@@ -13,6 +14,7 @@ from numba import njit
 from nutq.errors import UserError
 from nutq.lm.model import LOG_10, NEVER, ROOT, SPECIAL_WORDS, Level, NgramArrays, NgramModel
 from nutq.tables import read_lines
+from nutq.tables.lines import OPENERS
 
 _COUNT = re.compile(r"ngram\s+(\d+)\s*=\s*(\d+)")
 _DECIMALS = 6
@@ -154,6 +156,7 @@ class _Section:
 
 
 def write_arpa(model: NgramModel, path: Path | str) -> None:
+    """Compressed, if the name ends in .gz, .xz or .bz2."""
     spellings = [word.encode() for word in model.words]
     letters = np.frombuffer(b"".join(spellings), np.uint8)
     offsets = np.cumsum([0, *map(len, spellings)])
@@ -162,7 +165,8 @@ def write_arpa(model: NgramModel, path: Path | str) -> None:
     buffer = np.empty(_BUFFER_BYTES + longest_line, np.uint8)
     # KenLM refuses a model that has no section for bigrams.
     counts = model.counts if model.order > 1 else [*model.counts, 0]
-    with open(path, "wb") as file:
+    opener: Callable[..., IO] = OPENERS.get(Path(path).suffix.lower(), open)
+    with opener(path, "wb") as file:
         header = "".join(f"ngram {order}={count}\n" for order, count in enumerate(counts, 1))
         file.write(f"\\data\\\n{header}".encode())
         node = 1

@@ -1,0 +1,1 @@
+"""Raw text made into the sentences that a speaker would say."""

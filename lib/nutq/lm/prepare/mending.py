@@ -1,0 +1,134 @@
+"""Common slips of unvowelled writing, found and mended from the counts of a corpus.
+
+Only words without marks are touched. A spelling is a slip if a near twin is far more common,
+unless careful text (transcripts and fully vowelled sources) shows it to be a word of its own.
+"""
+
+# Right-to-left words are easier to read in one string than in a list.
+# ruff: noqa: SIM905
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from nutq.text import is_arabic
+
+Pair = tuple[str, str]
+
+_WITHOUT_HAMZA = str.maketrans("أإآ", "ااا")
+_FINAL_TWINS = {"ى": "ي", "ة": "ه"}
+# What was written, then what was meant. One hamza for another (أن, إن) makes a different word.
+_MISSING_HAMZA = {"اأ", "اإ", "اآ"}
+_OTHER_SLIPS = {"إا", "ىي", "يى", "ةه", "هة"}
+_ONLY_FINAL = "ةى"
+_NON_JOINING = "اأإآدذرزوؤء" + _ONLY_FINAL  # a lost space after these cannot be seen
+# Words that look like slips for a far more common one, for when there is no careful text.
+_REAL_WORDS = frozenset("علي وعلي إلي لدي سوي والي يعنى بنى وفى حاله صوره فكره جده".split())
+
+_MISSING_HAMZA_ODDS = 2  # the commonest slip needs the least evidence
+_ODDS = 10
+_CAREFUL_SHARE = 0.02
+_RARE = 2
+_COMMON = 5
+
+
+class Mender:
+    """Make one from word counts, add `count_pairs` of all the text to `pairs`, then `mend`."""
+
+    def __init__(self, counts: Counter[str], careful: Counter[str]) -> None:
+        """`counts` is of bare words in all sources, including the `careful` ones."""
+        self.counts = counts
+        self.pairs: Counter[Pair] = Counter()
+        self.respellings = dict(_respellings(counts, careful))
+        self.rare = {
+            word
+            for word, count in counts.items()
+            if count <= _RARE and word not in careful and word not in self.respellings
+        }
+        self.splits = {word: splits for word in self.rare if (splits := self._splits(word))}
+        self._halves = {pair for splits in self.splits.values() for pair in splits}
+        self._rivals = {
+            word for words in self.respellings.values() if len(words) > 1 for word in words
+        }
+
+    def count_pairs(self, sentences: list[str]) -> Counter[Pair]:
+        """Those pairs of neighbours that will settle a doubt."""
+        return Counter(
+            pair
+            for sentence in sentences
+            for pair in pairwise(["", *sentence.split()])
+            if pair[1] in self._rivals or pair in self._halves
+        )
+
+    def mend(self, sentence: str, mended: Counter[str]) -> str:
+        words = [""]
+        for word in sentence.split():
+            if word in self.respellings:
+                right = max(self.respellings[word], key=lambda twin: self.pairs[words[-1], twin])
+                mended[_kind_of_slip(word, right)] += 1
+                words.append(right)
+            elif word in self.rare and (pair := self._respace(words[-1], word)):
+                mended["spacing"] += 1
+                words[-1:] = pair
+            else:
+                words.append(word)
+        return " ".join(words[1:])
+
+    def _respace(self, before: str, word: str) -> tuple[str, ...]:
+        """Both words anew, if `word` is two words or starts with the last letter of `before`."""
+        for first, second in self.splits.get(word, ()):
+            if first.endswith("ة") or self.pairs[first, second] > _RARE:
+                return before, first, second
+        if before in self.rare or (before and word[0] in _ONLY_FINAL):
+            moved = (before + word[0], word[1:])
+            if all(map(self._is_common, moved)):
+                return moved
+        return ()
+
+    def _splits(self, word: str) -> list[Pair]:
+        return [
+            (word[:cut], word[cut:])
+            for cut in range(2, len(word) - 1)
+            if word[cut - 1] in _NON_JOINING
+            and self._is_common(word[:cut])
+            and self._is_common(word[cut:])
+        ]
+
+    def _is_common(self, word: str) -> bool:
+        return len(word) > 1 and self.counts[word] >= _COMMON and word not in self.respellings
+
+
+def _respellings(counts: Counter[str], careful: Counter[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each slip with the words that it may stand for, commonest first."""
+    twins = defaultdict(list)
+    for word in filter(is_arabic, counts):
+        last = _FINAL_TWINS.get(word[-1], word[-1])
+        twins[word[:-1].translate(_WITHOUT_HAMZA) + last].append(word)
+    for words in twins.values():
+        if len(words) == 1:
+            continue
+        words.sort(key=lambda word: (-counts[word], word))
+        enough = _CAREFUL_SHARE * sum(careful[word] for word in words)
+        right: list[str] = []
+        for word in words:
+            is_real = word in _REAL_WORDS or careful[word] > enough
+            meant = [twin for twin in right if _is_slip(word, twin, counts, careful)]
+            if meant and not is_real:
+                yield word, meant
+            else:
+                right.append(word)
+
+
+def _is_slip(word: str, twin: str, counts: Counter[str], careful: Counter[str]) -> bool:
+    changes = {wrong + right for wrong, right in zip(word, twin, strict=True) if wrong != right}
+    if changes <= _MISSING_HAMZA:
+        return counts[twin] >= max(_MISSING_HAMZA_ODDS * counts[word], _COMMON)
+    # Judged by the careless text alone: سيدة is a word of the news, however rare in the classics.
+    outnumbered = counts[twin] - careful[twin] >= _ODDS * (counts[word] - careful[word])
+    return outnumbered and changes <= _MISSING_HAMZA | _OTHER_SLIPS
+
+
+def _kind_of_slip(word: str, right: str) -> str:
+    if word[-1] != right[-1] and word[-1] in "ىي":
+        return "alif maqsura"
+    return "ta marbuta" if word[-1] != right[-1] and word[-1] in "ةه" else "hamza"
