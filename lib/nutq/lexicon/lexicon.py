@@ -53,6 +53,7 @@ class Lexicon(Mapping[str, tuple[Form, ...]]):
         return lexicon
 
     def write(self, path: str | Path) -> None:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
         with open(path, "w", encoding="utf-8", newline="") as file:
             file.write("\t".join(COLUMNS) + "\n")
             file.writelines(
@@ -84,11 +85,16 @@ class Lexicon(Mapping[str, tuple[Form, ...]]):
         self._ends = dict(zip(words, count(1)))  # the row after each word's last
 
 
+def has_header(path: str | Path) -> bool:
+    """Whether a file starts as a lexicon.tsv does."""
+    return next(read_lines(path), "").split() == COLUMNS
+
+
 def _first_fault(path: str | Path) -> UserError:
     rows = [
         (number, line.split()) for number, line in enumerate(read_lines(path), 1) if line.strip()
     ]
-    if not rows or rows[0][1] != COLUMNS:
+    if not has_header(path):
         return UserError(
             f"{path}:1: the header must be {', '.join(COLUMNS)}; "
             "`nutq convert-lexicon` reads other formats"

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from nutq.settings.lexicon import LexiconSettings
 from nutq.settings.lm import LmSettings
 from nutq.settings.models import AcousticSettings, DataSettings, TextAsrSettings, TextModelSettings
+from nutq.settings.refine import RefineSettings
 from nutq.settings.search import GraphSettings, SearchSettings
 from nutq.settings.text import TextSettings
 from nutq.settings.units import UnitsSettings
@@ -25,3 +27,5 @@ class Settings:
     text: TextSettings = TextSettings()
     vocabulary: VocabularySettings = VocabularySettings()
     lm: LmSettings = LmSettings()
+    lexicon: LexiconSettings = LexiconSettings()
+    refine: RefineSettings = RefineSettings()

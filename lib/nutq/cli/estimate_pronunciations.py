@@ -1,0 +1,55 @@
+"""Align the training speech, and estimate the forms' probabilities again from what was said."""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from pathlib import Path
+
+from nutq.cli.options import add_settings_arguments, settings_from
+from nutq.errors import UserError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, metavar="DATA", help="the output of prepare-data")
+    parser.add_argument("lexicon", type=Path, metavar="LEXICON", help="the output of make-lexicon")
+    parser.add_argument(
+        "acoustic", type=Path, metavar="ACOUSTIC", help="the output of train-acoustic"
+    )
+    parser.add_argument("out", type=Path, metavar="OUT", help="gets the new lexicon.tsv")
+    add_settings_arguments(parser)
+
+
+def run(args: Namespace) -> None:
+    from functools import partial
+
+    from nutq.acoustic.model import AcousticModel, LogProbs
+    from nutq.corpus.manifests import Utterance, read_manifests
+    from nutq.lexicon.lexicon import Lexicon
+    from nutq.lexicon.units import load_units
+    from nutq.progress import notify, progress
+    from nutq.refine.pronunciations import reestimate, spoken_forms
+
+    settings = settings_from(args).refine
+    if args.out.resolve() == args.lexicon.resolve():
+        raise UserError(f"{args.out}: holds the input; write somewhere else")
+    units = load_units(args.acoustic / "units.json")
+    if not units.writes_marks:
+        raise UserError(
+            f"{units.name} cannot tell a word's forms apart; set refine.pronunciations=false"
+        )
+    lexicon = Lexicon.read(args.lexicon / "lexicon.tsv")
+    utterances = read_manifests(args.data / "train")
+    model = AcousticModel.load(args.acoustic)
+
+    def listen(utterance: Utterance) -> LogProbs:
+        return model.posteriors(utterance.clip.read())
+
+    alignments = [
+        spoken_forms(utterance.text, lexicon, units, partial(listen, utterance))
+        for utterance in progress(utterances, "Aligning")
+    ]
+    said = Counter(form for forms in alignments for form in forms or ())
+    reestimate(lexicon, said, settings.lexicon_weight).write(args.out / "lexicon.tsv")
+    notify(
+        f"Counted {said.total()} words of {len(utterances)} utterances; "
+        f"{alignments.count(None)} did not fit their audio"
+    )

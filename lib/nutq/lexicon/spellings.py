@@ -1,0 +1,53 @@
+"""What a spelling, with all its marks or only some, says about a word's form."""
+
+from __future__ import annotations
+
+import re
+
+from nutq.text import allowed_marks, split_marks
+from nutq.text.script import (
+    DAGGER,
+    DAMMA,
+    DAMMATAN,
+    FATHATAN,
+    KASRA,
+    KASRATAN,
+    MARK_SIGNS,
+    SHADDA,
+    SUKUN,
+    VOWELS,
+)
+
+_BARE_HAMZA_BELOW = re.compile(f"إ(?=[^{MARK_SIGNS}])")
+_MARKED_INNER_ALIF = re.compile(f"(?<=.ا)[{MARK_SIGNS}]+")
+_IMPOSSIBLE = re.compile(
+    f"^[^ل]{SUKUN}"  # only the lam of command can open a word without a vowel
+    f"|[{FATHATAN}{DAMMATAN}{KASRATAN}](?![اىو]?{DAGGER}?$)"
+    f"|[{DAMMA}{SUKUN}]ة|{SUKUN}ى|{DAMMA}ى"
+)
+_ANY = f"[{MARK_SIGNS}]*"
+_ENDING = re.compile(
+    f"[{VOWELS}{SUKUN}]((?:[هك]{_ANY}(?:م{_ANY}ا?|ن{SHADDA}{_ANY}|ا)?|ن{_ANY}[اي])?)$"
+)
+_PRONOUN_VOWEL = re.compile(f"(?<=^ه)[{DAMMA}{KASRA}]")
+
+
+def regularize(spelling: str) -> str:
+    """Undo two habits of vowelled books: إلَى for إِلَى, and وَاَلَّذِي for وَالَّذِي."""
+    return _MARKED_INNER_ALIF.sub("", _BARE_HAMZA_BELOW.sub("إ" + KASRA, spelling))
+
+
+def is_possible(form: str) -> bool:
+    """False for marks that no word has, such as tanwin in the middle."""
+    return _IMPOSSIBLE.search(form) is None
+
+
+def agrees(form: str, spelling: str) -> bool:
+    """Whether a form of the same letters has every mark that the spelling gives."""
+    allowed = allowed_marks(*split_marks(spelling), "partial")
+    return all(marks >> mark & 1 for marks, mark in zip(allowed, split_marks(form)[1], strict=True))
+
+
+def without_ending(form: str) -> str:
+    """A form less its case ending, and the vowel of a pronoun after it, which follows suit."""
+    return _ENDING.sub(lambda ending: _PRONOUN_VOWEL.sub("", ending[1]), form, count=1)

@@ -1,0 +1,1 @@
+"""Improvements that need a trained acoustic model."""
