@@ -13,3 +13,21 @@ def shared():
     if not (folder / "text").is_dir():
         pytest.skip(f"no data in {folder}; set NUTQ_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_whisper(tmp_path_factory):
+    """A random Whisper checkpoint, small enough to train in seconds."""
+    import torch
+    from transformers import WhisperConfig, WhisperModel
+
+    sizes = {
+        f"{side}_{name}": size
+        for side in ("encoder", "decoder")
+        for name, size in (("layers", 2), ("attention_heads", 2), ("ffn_dim", 64))
+    }
+    tokens = {f"{name}_token_id": 0 for name in ("pad", "bos", "eos", "decoder_start")}
+    torch.manual_seed(0)
+    folder = tmp_path_factory.mktemp("whisper")
+    WhisperModel(WhisperConfig(d_model=32, vocab_size=8, **sizes, **tokens)).save_pretrained(folder)
+    return folder

@@ -15,10 +15,9 @@ def progress(
     items: Iterable[Item], description: str, total: int | None = None, initial: int = 0
 ) -> Iterator[Item]:
     """Iterate under a bar, which appears only if the work takes a while."""
-    interval = 0.2 if sys.stderr.isatty() else 15  # a log file wants few lines
-    yield from tqdm(
-        items, description, total, initial=initial, delay=2, mininterval=interval, leave=False
-    )
+    interval = 0.2 if sys.stderr.isatty() else 30  # a log file wants few lines
+    pace = {"delay": 2, "mininterval": interval, "maxinterval": 60}
+    yield from tqdm(items, description, total, initial=initial, leave=False, **pace)
 
 
 def notify(message: str) -> None:

@@ -1,4 +1,4 @@
-"""What `transcribe`, `diacritize` and `align` share: options, output, and going on past a bad file."""
+"""What `transcribe`, `diacritize` and `align` share: options, output, and bad rows."""
 
 import sys
 from argparse import ArgumentParser

@@ -61,7 +61,7 @@ def write_manifests(utterances: Sequence[Utterance], folder: Path) -> None:
         {utterance.recording.id: utterance.recording for utterance in utterances}.values()
     )
     supervisions = SupervisionSet.from_segments(utterance.supervision for utterance in utterances)
-    for manifest in (*recordings, supervisions):  # singly, or Lhotse warns of mixed sample rates
+    for manifest in (*recordings, *supervisions):  # singly, or Lhotse warns of mixed sample rates
         validate(manifest)
     folder.mkdir(parents=True, exist_ok=True)
     recordings.to_file(folder / RECORDINGS)

@@ -1,4 +1,4 @@
-"""What the text says about each word's vowelling, as weights for the search to add to the audio's."""
+"""What the text says of each word's vowelling, as weights that the search adds to the audio."""
 
 from __future__ import annotations
 

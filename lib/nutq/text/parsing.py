@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import pairwise
 
 from nutq.text.characters import COMBINERS, HAMZA_ABOVE, MADDA, in_arabic_script, plain
 from nutq.text.script import (
@@ -111,11 +110,14 @@ def _word(characters: str, offsets: Sequence[int], oddities: Counter[str]) -> Wo
             _combine(letters, character, offset)
         else:
             letters.append(_Letter(character, offset))
-    for before, letter in pairwise(letters):
-        _move_marks_off_alif(before, letter)
+    shapes = "".join(letter.shape for letter in letters)
+    marks = [_mark(letter.signs, oddities) for letter in letters]
+    for index in range(1, len(marks)):
+        if _is_the_consonants(shapes[index - 1 : index + 1], marks[index - 1], marks[index]):
+            marks[index - 1 : index + 1] = _mark(marks[index - 1] + marks[index], oddities), ""
     return Word(
-        "".join(letter.shape for letter in letters),
-        tuple(_mark_class(letter.signs, oddities) for letter in letters),
+        shapes,
+        tuple(MARK_CLASS[mark] for mark in marks),
         tuple(DAGGER in letter.signs for letter in letters),
         tuple(letter.offset for letter in letters),
     )
@@ -132,17 +134,14 @@ def _combine(letters: list[_Letter], sign: str, offset: int) -> None:
         letters.append(_Letter("ء", offset))
 
 
-def _move_marks_off_alif(before: _Letter, letter: _Letter) -> None:
-    """كتاباً and لاَ are typed with the mark after the alif, but it is the consonant's."""
-    signs = set(letter.signs)
-    tanwin = letter.shape in "اى" and FATHATAN in signs
-    lam_alif = before.shape + letter.shape == "لا" and signs <= {SHADDA, FATHA}
-    if signs and (tanwin or (lam_alif and set(before.signs) <= {SHADDA, FATHA})):
-        before.signs += letter.signs
-        letter.signs = []
+def _is_the_consonants(pair: str, first_mark: str, second_mark: str) -> bool:
+    """كتاباً and لاَ are typed with the mark after the alif, but it belongs before it."""
+    if pair == "لا" and second_mark and set(first_mark + second_mark) <= {SHADDA, FATHA}:
+        return True
+    return pair[0] not in "اى" and pair[1] in "اى" and FATHATAN in second_mark
 
 
-def _mark_class(signs: Sequence[str], oddities: Counter[str]) -> int:
+def _mark(signs: Sequence[str], oddities: Counter[str]) -> str:
     """One class, whatever the order of the signs: tanwin beats a vowel, and both beat sukun."""
     distinct = set(signs)
     rivals = sorted(distinct - {SHADDA, DAGGER})
@@ -151,4 +150,4 @@ def _mark_class(signs: Sequence[str], oddities: Counter[str]) -> int:
     mark = SHADDA * (SHADDA in distinct) + "".join(rivals[:1])
     if len(rivals) > 1 or mark not in MARK_CLASS:
         oddities["conflicting marks"] += 1
-    return MARK_CLASS.get(mark, MARK_CLASS[SHADDA])
+    return mark if mark in MARK_CLASS else SHADDA

@@ -1,0 +1,127 @@
+import runpy
+from argparse import Namespace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from lhotse import CutSet, load_manifest
+
+from nutq.cli import main
+from nutq.corpus.audio import Clip
+from nutq.corpus.manifests import read_manifests
+from nutq.corpus.overlap import OverlapFinder
+from nutq.errors import UserError
+
+TABLE_LAYOUT = runpy.run_path(str(Path(__file__).parents[2] / "local/table.py"))
+WORDS = ["كَتَبَ", "ذَهَبَ", "خَرَجَ", "جَلَسَ", "سَمِعَ", "شَرِبَ"]
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    folder = tmp_path / "my $(corpus) ق"
+    folder.mkdir()
+    tone = np.sin(2 * np.pi * 440 * np.arange(88200) / 44100) / 2
+    soundfile.write(folder / "a b.wav", np.stack([tone, tone], 1), 44100)
+    return folder
+
+
+def imported(corpus, rows=None, settings=()):
+    if rows is not None:
+        (corpus / "train.tsv").write_text("".join("\t".join(row) + "\n" for row in rows))
+    out = corpus.parent / "manifests"
+    TABLE_LAYOUT["run"](Namespace(corpora=[corpus], out=out, config=[], set=list(settings)))
+    return read_manifests(out / corpus.name / "train")
+
+
+def test_any_rate_and_channels_become_16_khz_mono(corpus):
+    samples = Clip(corpus / "a b.wav", 0.5, 1.0).read()
+    expected = np.sin(2 * np.pi * 440 * (0.5 + np.arange(16000) / 16000)) / 2
+    np.testing.assert_allclose(samples[100:-100], expected[100:-100], atol=1e-3)
+
+
+def test_a_table_becomes_manifests_that_lhotse_reads(corpus):
+    header = ("id", "path", "start", "end", "dialect", "text")
+    [utterance] = imported(corpus, [header, ("../x", "a b.wav", "0,5", "2.004", "OMN", "<s> نعم")])
+    assert utterance.clip == Clip(corpus / "a b.wav", 0.5, 1.5)
+    assert (utterance.text, utterance.supervision.groups) == ("<s> نعم", {"dialect": "OMN"})
+    folder = corpus.parent / "manifests" / corpus.name / "train"
+    manifests = [
+        load_manifest(folder / f"{kind}.jsonl.gz") for kind in ("recordings", "supervisions")
+    ]
+    assert CutSet.from_manifests(*manifests)[0].load_audio().shape == (2, 88200)
+
+
+def test_every_bad_row_is_named_with_file_and_line(corpus):
+    (corpus / "noise.wav").write_text("not audio")
+    rows = [
+        ("id", "path", "start", "text"),
+        ("good", "a b.wav", "", "نعم"),
+        ("1", "absent.wav", "", "نعم"),
+        ("2", "noise.wav", "", "نعم"),
+        ("3", "a b.wav", "", " ، "),
+        ("4", "a b.wav", "5", "نعم"),
+        ("5", "a b.wav", "soon", "نعم"),
+    ]
+    with pytest.raises(UserError) as error:
+        imported(corpus, rows)
+    causes = [
+        "no such audio",
+        "unreadable audio",
+        "transcript is empty",
+        "not within",
+        "not a number",
+    ]
+    messages = str(error.value).splitlines()[1:]
+    for line, (cause, message) in enumerate(zip(causes, messages, strict=True), 3):
+        assert message.startswith(f"{corpus / 'train.tsv'}:{line}: ")
+        assert cause in message
+    assert [u.supervision.id for u in imported(corpus, rows, ["data.skip_bad_rows=true"])] == [
+        "good"
+    ]
+
+
+def test_a_repeated_id(corpus):
+    with pytest.raises(UserError, match=r"train\.tsv:3: id 'x' repeats line 2"):
+        imported(corpus, [("id", "path", "text"), *[("x", "a b.wav", "نعم")] * 2])
+
+
+def test_a_kaldi_data_directory(corpus):
+    files = {
+        "wav.scp": f"file a b.wav\npipe cat '{corpus}/a b.wav' |\n",
+        "segments": "13_1 pipe 1 -1\n1_2 file 0.5 1\n",
+        "text": "1_2 نعم\r\n13_1 لا\r\n",
+        "utt2spk": "1_2 ali\n13_1 hind\n",
+        "spk2gender": "ali m\nhind f\n",
+    }
+    (corpus / "train").mkdir()
+    for name, content in files.items():
+        (corpus / "train" / name).write_text(content)
+    first, second = imported(corpus)
+    assert first.clip == Clip(corpus / "a b.wav", 0.5, 0.5)
+    assert (second.supervision.speaker, second.supervision.groups) == ("hind", {"gender": "f"})
+    np.testing.assert_allclose(second.clip.read(), Clip(corpus / "a b.wav", 1).read(), atol=1e-4)
+
+    (corpus / "train/utt2spk").write_text("1_2 ali\n")
+    with pytest.raises(UserError, match="text:2: '13_1' is not in utt2spk"):
+        imported(corpus)
+
+
+def test_dev_and_held_out_take_whole_sentences_from_train(corpus):
+    sentences = [f"{first} {second}" for first in WORDS for second in WORDS] * 2 + ["قِفْ"] * 30
+    rows = [(str(number), "a b.wav", text) for number, text in enumerate(sentences)]
+    imported(corpus, [("id", "path", "text"), *rows])
+    main(["prepare-data", str(corpus.parent / "manifests"), str(data := corpus.parent / "data")])
+    train, held_out, dev = (
+        [u.text for u in read_manifests(data / role)] for role in ("train", "held_out", "dev")
+    )
+    assert sorted(train + held_out + dev) == sorted(sentences)
+    assert 5 <= len(held_out) <= 7
+    assert 5 <= len(dev) <= 7
+    assert set(train) & set(held_out + dev) <= {"قِفْ"} <= set(train)
+    assert f"| train | {len(train)} |" in (data / "report.md").read_text()
+
+
+def test_overlap():
+    finder = OverlapFinder(["نَعَمْ", "لا", "ذهب الولد إلى بيت جده", "ذهب الولد إلى بيت جده أمس"])
+    assert finder.found_in(["نعم.", "قال لا", "ثم ذَهَبَ الولد، إلى بيت جده اليوم"]) == [0, 2]
