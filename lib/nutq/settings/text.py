@@ -10,7 +10,7 @@ class TextSettings:
     vowelling: dict[str, Literal["full", "partial", "none"]] = field(default_factory=dict)
     drop_lists: bool = True  # leave out tables, rows of numbers and long runs of short items
     mend: bool = True  # hamza, alif maqsura, ta marbuta and spacing, in text not fully vowelled
-    held_out_share: float = 0.05  # of each text's sentences, rounded down
+    held_out_share: float = 0.05  # of the sentences that stand once in a text, rounded down
     held_out_sentences: int = 2000  # but no more than this
     seed: int = 0  # which sentences are held out
 

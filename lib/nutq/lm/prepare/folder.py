@@ -7,6 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import cast
 
+import numpy as np
+
 from nutq.errors import UserError
 from nutq.lm.prepare.cleaning import CleanText, clean, mend, raw_lines, source_name
 from nutq.lm.prepare.sentences import plain_characters
@@ -91,8 +93,7 @@ def _unique_names(origins: Iterable[str | Path]) -> list[str]:
 
 
 def _write_text(source: Source, text: CleanText, settings: TextSettings) -> Summary:
-    size = min(int(settings.held_out_share * text.sentences), settings.held_out_sentences)
-    chosen = set(random.Random(settings.seed).sample(range(text.sentences), size))
+    chosen = _choose_held_out(text, settings)
     held_out = []
 
     def train() -> Iterable[Sentence]:
@@ -105,6 +106,15 @@ def _write_text(source: Source, text: CleanText, settings: TextSettings) -> Summ
     summary = _write_train(source, train())
     _write_slice(source.held_out, held_out)
     return summary | text.tallies()
+
+
+def _choose_held_out(text: CleanText, settings: TextSettings) -> set[int]:
+    """Only sentences that stand once: a copy left in training would flatter every model."""
+    hashes = np.fromiter((hash(strip_marks(spoken)) for spoken, _ in text), np.int64)
+    _, first, copies = np.unique(hashes, return_index=True, return_counts=True)
+    single = np.sort(first[copies == 1])
+    size = min(int(settings.held_out_share * len(single)), settings.held_out_sentences)
+    return set(single[random.Random(settings.seed).sample(range(len(single)), size)].tolist())
 
 
 def _write_train(source: Source, sentences: Iterable[Sentence]) -> Summary:
