@@ -20,6 +20,7 @@ recipe='' corpus=() text=() work='' stage='' stop_stage=score
 . "$(dirname "$0")/utils/driver.sh"
 
 stages=(data text text_model lexicon lm acoustic refine graph diacritizer entities export decode score)
+refined=''
 
 stage_data() {
   step import_corpus "${corpus[@]}" "$work/manifests"
@@ -49,8 +50,24 @@ stage_acoustic() {
   step train_acoustic "$work"/{data,units,acoustic}
 }
 
+# The folder of the lexicon that the later stages read depends on a setting.
+choose_lexicon() {
+  : "${refined:=$("$NUTQ_PYTHON" -P -m nutq.pipeline.setting refine.pronunciations "${settings[@]}")}"
+  case $refined in
+    true) lexicon=refined_lexicon ;;
+    false) lexicon=lexicon ;;
+    *) exit 1 ;; # the settings are wrong, and Python has said how
+  esac
+}
+
+stage_refine() {
+  choose_lexicon
+  if $refined; then step estimate_pronunciations "$work"/{data,lexicon,acoustic,"$lexicon"}; fi
+}
+
 stage_graph() {
-  step make_graph "$work"/{lexicon,lm,acoustic,graph}
+  choose_lexicon
+  step make_graph "$work"/{"$lexicon",lm,acoustic,graph}
 }
 
 stage_diacritizer() {
@@ -60,7 +77,8 @@ stage_diacritizer() {
 }
 
 stage_export() {
-  step export_model "$work"/{data,dev_posteriors,acoustic,text_model,diacritizer,lexicon,lm,graph,model}
+  choose_lexicon
+  step export_model "$work"/{data,dev_posteriors,acoustic,text_model,diacritizer,"$lexicon",lm,graph,model}
 }
 
 stage_decode() {

@@ -44,7 +44,7 @@ def build(words, text, transcripts=None, model=None, analyze=None, listed="", **
 
 def test_transcripts_outweigh_text_and_counts_are_smoothed():
     forms = build("mn", {"mino": 6, "mano": 3, "Eano": 9}, {"mano": 2}, transcript_weight=5)
-    assert forms == {"mano": (13.5 / 20, 13), "mino": (6.5 / 20, 6)}
+    assert forms == {"mano": ((11 * 13 / 19 + 0.5) / 12, 13), "mino": ((11 * 6 / 19 + 0.5) / 12, 6)}
 
 
 def test_partly_marked_words_vote_but_give_no_form():

@@ -22,6 +22,7 @@ class _Evidence:
 
     counts: Shares = field(default_factory=dict)  # of the fully marked ones
     partial: Shares = field(default_factory=dict)
+    occurrences: int = 0  # of the fully marked ones, unweighted
     spoken: tuple[str, ...] = ()  # those in the transcripts
 
     def count_votes(self) -> None:
@@ -60,7 +61,7 @@ def build_lexicon(
     prompts = {
         word: evidence.prompt(word)
         for word, evidence in classes.items()
-        if not evidence.counts or sum(evidence.counts.values()) < settings.guess_below
+        if evidence.occurrences < settings.guess_below
     }
     unfinished = (spelling for spellings in asked.values() for spelling in spellings)
     wanted = (
@@ -105,7 +106,9 @@ def _gather(
             spelling = strip_daggers(written)
             if not is_possible(spelling):
                 continue
-            tally = evidence.counts if is_fully_marked(spelling) else evidence.partial
+            complete = is_fully_marked(spelling)
+            evidence.occurrences += count * complete
+            tally = evidence.counts if complete else evidence.partial
             tally[spelling] = tally.get(spelling, 0) + weight * count
             if counts is transcripts:
                 evidence.spoken += (spelling,)
@@ -119,7 +122,9 @@ def _gather(
 
 def _estimate(evidence: _Evidence, prior: Shares, settings: LexiconSettings) -> Shares:
     """Counts smoothed towards the prior, less the forms that are too rare or too many."""
-    scores = dict(evidence.counts)
+    # Weights decide the shares, but only real occurrences make them surer.
+    shares = _normalized(evidence.counts)
+    scores = {form: share * evidence.occurrences for form, share in shares.items()}
     for form, share in (prior or _even(scores)).items():
         scores[form] = scores.get(form, 0) + settings.smoothing * share
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)

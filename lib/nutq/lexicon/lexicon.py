@@ -17,7 +17,7 @@ COLUMNS = ["word", "spelling", "probability", "count"]
 class Form(NamedTuple):
     spelling: str  # normalized, with its marks
     probability: float  # given its word
-    count: float  # weighted occurrences in the text; 0 for a guessed form
+    count: float  # type: ignore[assignment]  # weighted, in the text; 0 for a guessed form
 
 
 class Lexicon(Mapping[str, tuple[Form, ...]]):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 class LexiconSettings:
     """Which vowelled forms each word gets, and how likely each is."""
 
-    transcript_weight: float = 10.0  # a word of the transcripts counts as this many of other text
+    transcript_weight: float = 30.0  # a word of the transcripts counts as this many of other text
     smoothing: float = 1.0  # the count that a word's guessed forms share, or else its seen ones
-    guess_below: float = 10.0  # the text model adds endings to words with a smaller count
+    guess_below: int = 10  # the text model adds forms to words seen vowelled fewer times
     guesses: int = 4  # the most forms that the text model gives a word
     analyzer: bool = False  # add the forms of Buckwalter's analyzer, from the extra `analyzer`
     min_probability: float = 0.001  # rarer forms are dropped, unless the transcripts have them
@@ -15,7 +15,7 @@ class LexiconSettings:
     word_lists: tuple[str, ...] = ()  # files of names and other words to add, vowelled or not
 
     def __post_init__(self) -> None:
-        for key in ("transcript_weight", "smoothing", "guesses", "max_forms"):
+        for key in ("transcript_weight", "smoothing", "guess_below", "guesses", "max_forms"):
             if getattr(self, key) <= 0:
                 raise ValueError(f"{key} must be above 0")
         if not 0 <= self.min_probability < 1:
