@@ -21,7 +21,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from functools import partial
 
-    from nutq.acoustic.model import AcousticModel, LogProbs
+    import numpy as np
+
+    from nutq.acoustic.model import AcousticModel
     from nutq.corpus.manifests import Utterance, read_manifests
     from nutq.lexicon.lexicon import Lexicon
     from nutq.lexicon.units import load_units
@@ -40,8 +42,8 @@ def run(args: Namespace) -> None:
     utterances = read_manifests(args.data / "train")
     model = AcousticModel.load(args.acoustic)
 
-    def listen(utterance: Utterance) -> LogProbs:
-        return model.posteriors(utterance.clip.read())
+    def listen(utterance: Utterance) -> np.ndarray:
+        return model.posteriors(utterance.clip.read()).log_probs
 
     alignments = [
         spoken_forms(utterance.text, lexicon, units, partial(listen, utterance))
