@@ -19,7 +19,8 @@ set -euo pipefail
 recipe='' corpus=() text=() work='' stage='' stop_stage=score
 . "$(dirname "$0")/utils/driver.sh"
 
-stages=(data text text_model lexicon lm acoustic refine graph diacritizer entities export decode score)
+stages=(data text text_model lexicon lm acoustic refine graph diacritizer entities export decode
+  score)
 refined=''
 
 stage_data() {
@@ -50,14 +51,10 @@ stage_acoustic() {
   step train_acoustic "$work"/{data,units,acoustic}
 }
 
-# The folder of the lexicon that the later stages read depends on a setting.
+# The later stages read the refined lexicon, if one is asked for.
 choose_lexicon() {
-  : "${refined:=$("$NUTQ_PYTHON" -P -m nutq.pipeline.setting refine.pronunciations "${settings[@]}")}"
-  case $refined in
-    true) lexicon=refined_lexicon ;;
-    false) lexicon=lexicon ;;
-    *) exit 1 ;; # the settings are wrong, and Python has said how
-  esac
+  refined=${refined:-$(setting refine.pronunciations)}
+  if $refined; then lexicon=refined_lexicon; else lexicon=lexicon; fi
 }
 
 stage_refine() {
@@ -78,7 +75,8 @@ stage_diacritizer() {
 
 stage_export() {
   choose_lexicon
-  step export_model "$work"/{data,dev_posteriors,acoustic,text_model,diacritizer,"$lexicon",lm,graph,model}
+  step export_model "$work"/{data,dev_posteriors,acoustic,text_model,diacritizer} \
+    "$work"/{"$lexicon",lm,graph,model}
 }
 
 stage_decode() {

@@ -81,6 +81,7 @@ step() {
   script=$(recipe_file "steps/$1.sh")
   if [[ -n $stage ]]; then options+=(--force); fi
   if $dry_run; then options+=(--dry-run); fi
+  outcome='up to date'
   bash "$script" "${options[@]}" "${@:2}"
 }
 
@@ -93,7 +94,7 @@ publish_results() {
       mv "$work/.$name" "$work/$name"
     fi
   done
-  conclusion="The results are in $work/RESULTS.md and $work/report.html"
+  conclusion=" The results are in $work/RESULTS.md and $work/report.html"
 }
 
 duration() {
@@ -102,12 +103,9 @@ duration() {
 
 run_stage() {
   local name=${stages[$1]} start=$SECONDS outcome='nothing to do' before
-  if declare -F "stage_$name" >/dev/null; then
-    before=$(wc -c <"$NUTQ_CHANGED")
-    "stage_$name"
-    outcome='up to date'
-    if (($(wc -c <"$NUTQ_CHANGED") > before)); then outcome=$(duration $((SECONDS - start))); fi
-  fi
+  before=$(wc -c <"$NUTQ_CHANGED")
+  if declare -F "stage_$name" >/dev/null; then "stage_$name"; fi
+  if (($(wc -c <"$NUTQ_CHANGED") > before)); then outcome=$(duration $((SECONDS - start))); fi
   $dry_run || printf 'Stage %2d  %-12s %s\n' "$1" "$name" "$outcome" >&2
 }
 
@@ -120,18 +118,20 @@ run_stages() {
   # shellcheck source=path.sh
   . "$NUTQ_ROOT/path.sh"
   if ! $dry_run && [[ -d $NUTQ_ROOT/lib ]]; then "$NUTQ_PYTHON" -m nutq.pipeline.environment; fi
+  unset NUTQ_SETTINGS
+  NUTQ_SETTINGS=$("$NUTQ_PYTHON" -P -m nutq.pipeline.setting "${settings[@]}")
   open_work
 
   NUTQ_CHANGED=$(mktemp)
-  export NUTQ_CHANGED NUTQ_DRIVER=$$
+  export NUTQ_SETTINGS NUTQ_CHANGED NUTQ_DRIVER=$$
   trap 'rm -f -- "$NUTQ_CHANGED"' EXIT
   SECONDS=0
   for ((number = first; number <= last; number++)); do run_stage "$number"; done
 
   if [[ ! -s $NUTQ_CHANGED ]]; then
-    echo "Nothing to do. $conclusion" >&2
+    echo "Nothing to do.$conclusion" >&2
   elif ! $dry_run; then
-    echo "Done in $(duration "$SECONDS"). $conclusion" >&2
+    echo "Done in $(duration "$SECONDS").$conclusion" >&2
   fi
   exit # bash reads a script as it goes, and run.sh may have been edited meanwhile
 }

@@ -53,7 +53,3 @@ launch() {
   if [[ $1 == JOB=* ]]; then jobs=("$1") && shift; fi
   "$NUTQ_PYTHON" -P -m nutq.pipeline.launch "${jobs[@]}" "$partial/log/$1.log" "${@:2}"
 }
-
-setting() {
-  "$NUTQ_PYTHON" -P -m nutq.pipeline.setting "$1" "${settings[@]}"
-}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What run.sh and every step share: their common options, and finding a recipe's own files.
+# What run.sh and every step share: their common options, `recipe_file` and `setting`.
 #
 # usage: . utils/step_options.sh
 
@@ -34,4 +34,8 @@ recipe_file() {
   else
     die "neither the recipe nor nutq has $1"
   fi
+}
+
+setting() {
+  "$NUTQ_PYTHON" -P -m nutq.pipeline.setting "$1" "${settings[@]}"
 }

@@ -37,7 +37,7 @@ def test_an_installed_package_runs_its_own_scripts_in_its_own_environment(shell,
     nutq_run = (sys.executable, "-m", "nutq", "run")
 
     assert "usage: nutq run [options]" in shell.run(*nutq_run, "--help")
-    assert "score: would run" in shell.run(*nutq_run, "--dry-run")
+    assert "score (score): would run" in shell.run(*nutq_run, "--dry-run")
     printed = shell.run(*nutq_run, "--recipe", "mine", "--corpus", "mine", fails=True)
     assert "\nnutq 0." in printed
     assert f"{shell.folder}/site/nutq/toolkit {sys.executable}\n" in printed

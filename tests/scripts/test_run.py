@@ -4,27 +4,12 @@ import random
 import re
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
-STEPS = [
-    "import_corpus",
-    "prepare_data",
-    "find_overlap",
-    "prepare_text",
-    "choose_vocabulary",
-    "make_units",
-    "train_text_model",
-    "make_lexicon",
-    "train_lm",
-    "train_acoustic",
-    "make_graph",
-    "compute_posteriors",
-    "train_diacritizer",
-    "export_model",
-    "decode",
-    "score",
-]
+RUN = (Path(__file__).parents[2] / "run.sh").read_text()
+STEPS = re.findall(r"^  step (\w+)", RUN, re.MULTILINE)  # but for those that run only on request
 
 FAKE = """# usage: fake.sh [options] [--text FILE]... [--work DIR] IN... OUT
 
@@ -33,12 +18,16 @@ text=() work=''
 inputs=("${{@:1:$#-1}}" "${{text[@]}}")
 begin_step "${{*: -1}}" --reads "${{inputs[@]}}" {options}
 {extra}
+mkdir "$partial"/{{held_out,dev,test}}
 find "${{inputs[@]}}" -name '*.txt' -exec cat {{}} + | cksum >"$partial/sum.txt"
 """
 EXTRAS = {
     "train_lm": ("--settings lm", 'setting lm.order >"$partial/order.txt"'),
     "train_acoustic": ("--trained", "touch waiting; while [ -e hold ]; do sleep 0.02; done"),
-    "score": ("", 'cat "$3/sum.txt" | tee "$partial"/{results.json,RESULTS.md,report.html}'),
+    "score": (
+        "",
+        'cat "${*: -2:1}/sum.txt" | tee "$partial"/{results.json,RESULTS.md,report.html}',
+    ),
 }
 
 
@@ -54,7 +43,7 @@ def command(shell, root):
 
 
 def ran(printed):
-    return re.findall(r"^(\w+): (?:running|would run)", printed, re.MULTILINE)
+    return re.findall(r"^(\w+) \(\w+\): (?:running|would run)", printed, re.MULTILINE)
 
 
 def test_only_stale_steps_run(shell, command):
@@ -72,8 +61,8 @@ def test_only_stale_steps_run(shell, command):
     assert ran(shell.run(*command)) == []
     printed = shell.run(*command, "--set", "lm.order=2", "--dry-run")
     assert printed.splitlines()[:2] == [
-        "train_lm: would run: lm.order has changed from 3 to 2",
-        "make_graph: may run, if lm changes",
+        "train_lm (lm): would run: lm.order has changed from 3 to 2",
+        "make_graph (graph): may run, if lm changes",
     ]
     assert "acoustic" not in printed
     assert shell.snapshot() == before

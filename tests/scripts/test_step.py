@@ -37,7 +37,7 @@ def test_a_second_run_does_nothing(shell, copy):
     assert sorted(os.listdir(shell.folder)) == ["copy.sh", "in", "out", "runs"]
     assert read(shell, "out/copy") == "one"
     before = shell.snapshot()
-    assert shell.run(copy, "in", "out/") == "copy: up to date\n"
+    assert shell.run(copy, "in", "out/") == "copy (out): up to date\n"
     assert shell.snapshot() == before
 
 
@@ -58,7 +58,7 @@ def test_each_cause_is_named_and_a_dry_run_changes_nothing(shell, copy):
         assert shell.snapshot() == before
         return printed
 
-    assert why("--set", "lm.order=3") == "copy: would run: lm.order has changed from 4 to 3\n"
+    assert "would run: lm.order has changed from 4 to 3\n" in why("--set", "lm.order=3")
     assert "asked to run again" in why("--force")
     (shell.folder / "out/copy").unlink()
     assert "copy is missing from its output" in why()

@@ -2,40 +2,13 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from nutq.errors import UserError
 from nutq.pipeline.digests import Digests
 from nutq.pipeline.layout import FILES_READ, FILES_READ_DIGESTS, read_record, write_record
-from nutq.settings import Settings
 
 Stamp = dict[str, Any]  # "reads" and "values" are lists; "settings" and "code" go by name
-
-
-def select_settings(
-    settings: Settings, keys: Sequence[str], ignored: Sequence[str] = ()
-) -> dict[str, Any]:
-    """The values under `keys`, each a section or a single key, by their dotted names."""
-    flat = dict(_flatten(json.loads(json.dumps(asdict(settings))), ""))
-
-    def under(key: str) -> set[str]:
-        names = {name for name in flat if f"{name}.".startswith(f"{key}.")}
-        if not names:
-            raise UserError(f"there is no setting {key}")
-        return names
-
-    chosen = set().union(*map(under, keys)).difference(*map(under, ignored))
-    return {name: flat[name] for name in sorted(chosen)}
-
-
-def _flatten(table: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
-    for name, value in table.items():
-        if isinstance(value, dict) and value:
-            yield from _flatten(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, value
 
 
 def differences(old: Stamp, new: Stamp, reads: Sequence[str]) -> Iterator[str]:

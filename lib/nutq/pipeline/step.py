@@ -17,14 +17,8 @@ from nutq.pipeline.digests import Digests
 from nutq.pipeline.entry import run_main
 from nutq.pipeline.layout import LOGS
 from nutq.pipeline.output import Output, read_stamp
-from nutq.pipeline.stamp import (
-    Stamp,
-    changed_files_read,
-    differences,
-    record_files_read,
-    select_settings,
-)
-from nutq.settings.loader import load_settings
+from nutq.pipeline.setting import resolve_settings, select_settings
+from nutq.pipeline.stamp import Stamp, changed_files_read, differences, record_files_read
 
 _CACHE = Path(LOGS, "digests.json")
 _REASONS_SHOWN = 3
@@ -35,7 +29,8 @@ class Step:
         self.args = args
         self.name = args.script.stem
         self.output = Output(args.out, args.trained)
-        self.settings = load_settings(args.config, args.set)
+        self.label = f"{self.name} ({self.output.path.name})"
+        self.settings = resolve_settings(args.config, args.set)
         self.digests = Digests(self.output.path / _CACHE, self.output.partial / _CACHE)
         self.awaited: list[Path] = []  # in a dry run, inputs that an earlier step would make anew
         self.stamp: Stamp = {
@@ -145,16 +140,16 @@ def main() -> int:
             with suppress(OSError):  # a read-only output is no less up to date
                 step.digests.save(step.output.path / _CACHE)
         if "NUTQ_CHANGED" not in os.environ:
-            print(f"{step.name}: up to date", file=sys.stderr)
+            print(f"{step.label}: up to date", file=sys.stderr)
         return 0
     _note_changed(step.output)
     if args.dry_run:
         awaited = " or ".join(dict.fromkeys(folder.name for folder in step.awaited))
         verdict = f"would run: {_summary(reasons)}" if reasons else f"may run, if {awaited} changes"
-        print(f"{step.name}: {verdict}")
+        print(f"{step.label}: {verdict}")
         return 0
     with step.output.lock():
-        print(f"{step.name}: running: {_summary(reasons)}", file=sys.stderr)
+        print(f"{step.label}: running: {_summary(reasons)}", file=sys.stderr)
         return step.run()
 
 

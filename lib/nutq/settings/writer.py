@@ -8,8 +8,9 @@ from typing import Any
 
 
 def to_toml(settings: Any) -> str:
-    """Every key of a settings dataclass, whether `Settings` or a single section."""
-    return "\n".join(_lines(asdict(settings), "")).strip() + "\n"
+    """Every key of a settings dataclass, or of its values as a dictionary."""
+    values = settings if isinstance(settings, dict) else asdict(settings)
+    return "\n".join(_lines(values, "")).strip() + "\n"
 
 
 def _lines(table: dict[str, Any], prefix: str) -> Iterator[str]:
@@ -29,7 +30,7 @@ def _key(name: str) -> str:
 def _value(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_key(k)} = {_value(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return "[" + ", ".join(map(_value, value)) + "]"
     if isinstance(value, float):
         return repr(value)
