@@ -117,7 +117,9 @@ run_stages() {
   open_recipe
   # shellcheck source=path.sh
   . "$NUTQ_ROOT/path.sh"
-  if ! $dry_run && [[ -d $NUTQ_ROOT/lib ]]; then "$NUTQ_PYTHON" -m nutq.pipeline.environment; fi
+  if ! $dry_run && [[ -d $NUTQ_ROOT/lib && $NUTQ_PYTHON != "$NUTQ_ROOT"/.venv/* ]]; then
+    "$NUTQ_PYTHON" -m nutq.pipeline.environment
+  fi
   unset NUTQ_SETTINGS
   NUTQ_SETTINGS=$("$NUTQ_PYTHON" -P -m nutq.pipeline.setting "${settings[@]}")
   open_work
