@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         add(
             "--by",
             action="append",
+            type=str.lower,
             default=[],
             metavar="COLUMN",
             help="also score each group in this column of the references; may be repeated",

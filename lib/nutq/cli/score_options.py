@@ -63,7 +63,7 @@ def _add_common_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="samples behind an interval (default 1000; 0 for no intervals)",
     )
-    add("--resample-by", metavar="COLUMN", help="resample whole groups, such as speakers")
+    add("--resample-by", type=str.lower, metavar="COLUMN", help="resample whole speakers, say")
     add("--json", action="store_true", help="print JSON instead of tables")
     add("--output", type=Path, metavar="FILE", help="write there instead of to stdout")
 

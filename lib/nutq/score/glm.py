@@ -46,11 +46,12 @@ class GlobalMap:
         rules = [
             Rule(self._plain(old), self._literal(new), self._plain(left), self._plain(right), sides)
             for old, new, left, right, sides in rules
+            if old == " " or self._plain(old).strip()  # punctuation is gone before the rules run
         ]
         # By their first two characters, in the file's order; a one-character rule is under all.
         self.rules: dict[str, list[Rule]] = defaultdict(list)
         starts = {rule.old[:2] for rule in rules}
-        for rule in filter(lambda rule: rule.old.strip(), rules):
+        for rule in rules:
             for start in starts if len(rule.old) == 1 else [rule.old[:2]]:
                 if start.startswith(rule.old[:2]):
                     self.rules[start].append(rule)

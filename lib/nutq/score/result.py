@@ -42,11 +42,10 @@ class Result:
 
 
 def column_values(utterances: Sequence[Row], column: str) -> list[str]:
-    name = column.lower()
-    if not any(name in row for row in utterances):
+    if not any(column in row for row in utterances):
         first = utterances[0]
         raise UserError(f"{first.file}: no column '{column}' among {', '.join(first)}")
-    return [row.get(name, "") for row in utterances]
+    return [row.get(column, "") for row in utterances]
 
 
 def groups(utterances: Sequence[Row], column: str) -> dict[str, list[int]]:
