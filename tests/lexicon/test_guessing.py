@@ -25,13 +25,12 @@ def test_guesses_equal_brute_force(seed):
 
 
 def test_guesses_keep_given_marks_and_dagger_alifs():
-    spelling = from_buckwalter("ha`*i~h")
-    spelling = spelling.replace("\u0650\u0651", "\u0651")
-    guessed = guess_forms([spelling], lambda words: [np.zeros((3, len(MARKS)))], 5)[spelling]
-    assert len(guessed) > 1
-    for form in guessed:
-        assert to_buckwalter(form).startswith("ha`*~")
-        assert is_possible(form)
+    spelling = from_buckwalter("ha`*~h")
+    log_probs = np.full((3, len(MARKS)), -9.0)
+    log_probs[:, MARK_CLASS[from_buckwalter("~i")]] = -2
+    log_probs[:, SHORT_VOWELS[1:]] = 0
+    guessed = guess_forms([spelling], lambda words: [log_probs], 2)[spelling]
+    assert set(map(to_buckwalter, guessed)) == {"ha`*~ihu", "ha`*~ihi"}
 
 
 @pytest.mark.parametrize(
@@ -59,8 +58,9 @@ def test_what_a_spelling_says():
 
     assert ask(agrees, "Eal~ama", "El~m") and ask(agrees, "Ealima", "Elm")
     assert not ask(agrees, "Ealima", "El~m") and not ask(agrees, "Ealima", "Eilm")
-    assert all(ask(is_possible, form) for form in ("EamorNw", "hudFY`", "loyaqoDuwA", "EilomFA"))
-    assert not any(ask(is_possible, form) for form in ("kNtubu", "kotabu", "raHomupu"))
+    assert all(ask(is_possible, form) for form in ("EamorNw", "hudFY`", "loyaqoDuwA", "AlotizaAmN"))
+    assert not any(ask(is_possible, form) for form in ("kNtubu", "kotabu", "raHomupu", "AloqalamN"))
     assert to_buckwalter(ask(regularize, "<laY")) == "<ilaY"
     assert to_buckwalter(ask(regularize, "waAal~a*iy")) == "waAl~a*iy"
+    assert to_buckwalter(ask(regularize, "yaquwolu")) == "yaquwlu"
     assert to_buckwalter(ask(regularize, "Aukotubo")) == "Aukotubo"

@@ -9,6 +9,7 @@ from nutq.text.script import (
     DAGGER,
     DAMMA,
     DAMMATAN,
+    FATHA,
     FATHATAN,
     KASRA,
     KASRATAN,
@@ -19,11 +20,13 @@ from nutq.text.script import (
 )
 
 _BARE_HAMZA_BELOW = re.compile(f"إ(?=[^{MARK_SIGNS}])")
-_MARKED_INNER_ALIF = re.compile(f"(?<=.ا)[{MARK_SIGNS}]+")
+_NEEDLESS_MARK = re.compile(f"(?<=.ا)[{MARK_SIGNS}]+|(?<={DAMMA}و|{KASRA}ي){SUKUN}")
+_TANWIN = f"[{FATHATAN}{DAMMATAN}{KASRATAN}]"
 _IMPOSSIBLE = re.compile(
     f"^[^ل]{SUKUN}"  # only the lam of command can open a word without a vowel
-    f"|[{FATHATAN}{DAMMATAN}{KASRATAN}](?![اىو]?{DAGGER}?$)"
-    f"|[{DAMMA}{SUKUN}]ة|{SUKUN}ى|{DAMMA}ى"
+    f"|{_TANWIN}(?![اىو]?{DAGGER}?$)"
+    f"|^(?:[وف]{FATHA})?(?:ب{KASRA})?ال(?:{SUKUN}[^ت]|.{SHADDA}).*{_TANWIN}"  # with the article
+    f"|[{DAMMA}{KASRA}{SUKUN}]ة|[{DAMMA}{SUKUN}]ى"
 )
 _ANY = f"[{MARK_SIGNS}]*"
 _ENDING = re.compile(
@@ -33,8 +36,8 @@ _PRONOUN_VOWEL = re.compile(f"(?<=^ه)[{DAMMA}{KASRA}]")
 
 
 def regularize(spelling: str) -> str:
-    """Undo two habits of vowelled books: إلَى for إِلَى, and وَاَلَّذِي for وَالَّذِي."""
-    return _MARKED_INNER_ALIF.sub("", _BARE_HAMZA_BELOW.sub("إ" + KASRA, spelling))
+    """Undo some books' habits: no kasra under إ, a mark on an inner alif or on a long vowel."""
+    return _NEEDLESS_MARK.sub("", _BARE_HAMZA_BELOW.sub("إ" + KASRA, spelling))
 
 
 def is_possible(form: str) -> bool:
