@@ -118,12 +118,12 @@ class Launcher:
         os.close(writer)
         line = b""
         while chunk := _read(reader):
-            with suppress(OSError):  # the work outlasts a closed terminal
-                os.write(sys.stderr.fileno(), chunk)
+            _show(chunk)
             *ended, line = (line + chunk).split(b"\n")
             log.write(b"".join(_last_state(text) + b"\n" for text in ended))
             line = line[line.rstrip(b"\r").rfind(b"\r") + 1 :]
-        if line:
+        if _last_state(line).strip():
+            _show(b"\n")
             log.write(_last_state(line) + b"\n")
         _close_log(log, child.wait())
         return [(job, child.returncode)] if child.returncode else []
@@ -149,6 +149,11 @@ def _read(descriptor: int) -> bytes:
         return os.read(descriptor, 1 << 16)
     except OSError:  # how a terminal says that its writers have gone
         return b""
+
+
+def _show(text: bytes) -> None:
+    with suppress(OSError):  # the work outlasts a closed terminal
+        os.write(sys.stderr.fileno(), text)
 
 
 def _last_state(line: bytes) -> bytes:
