@@ -94,9 +94,9 @@ def main() -> None:
         rows = [
             measure("nutq --help", ["-m", "nutq", "--help"], 5),
             measure("nutq score diacritics, Shakkelha", [*score, "diacritics", *shakkelha], 5),
-            measure("nutq score asr, 1M words", [*score, "asr", *corpus], 3),
+            measure("nutq score asr, 1M words", [*score, "asr", *corpus], 1),
             measure("jiwer's four rates, the same words", ["-c", JIWER, *corpus], 1),
-            measure("nutq score asr, one 20,000-word utterance", [*score, "asr", *utterance], 3),
+            measure("nutq score asr, one 20,000-word utterance", [*score, "asr", *utterance], 5),
         ]
     print(markdown_table(rows), end="")
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -39,7 +40,8 @@ def test_the_page_says_what_a_reader_must_know(work):
     page = read(work, "RESULTS.md")
     for expected in (
         "| default | WER | 20.00 (0.00–50.00) | 0.00 (0.00–0.00) |",
-        "Without the 1 utterances that overlap",
+        "1 of the 3 utterances also stand in the training",
+        "Without the utterances that overlap",
         "greedy: 2 of 3 utterances with no hypothesis",
         "partly vowelled",
         "Read excl_wce.",
@@ -58,8 +60,11 @@ def test_the_page_has_no_paths_and_no_live_markup(work):
     assert page.count("<img") == page.count("\\<img") > 0
 
 
-def test_the_step_runs_once(work):
+def test_the_step_runs_once_and_quotes_the_command_that_called_it(work):
     command = [STEP, "--work", work, *(work / n for n in ("data", "overlap", "decode", "again"))]
+    driver = work / "run.sh"
+    driver.write_text(f"export NUTQ_DRIVER=$$\n{shlex.join(map(str, command))}\nexit\n")
+    command = ["bash", driver, "--work", work, "--nj", "2"]
     environment = os.environ | {"NUTQ_PYTHON": sys.executable}
     logs = [
         subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stderr
@@ -67,4 +72,5 @@ def test_the_step_runs_once(work):
     ]
     assert "running" in logs[0]
     assert "up to date" in logs[1]
+    assert "    run.sh --work 'a work folder' --nj 2\n" in (work / "again/RESULTS.md").read_text()
     assert (work / "again/results.json").read_text(encoding="utf-8") == read(work, "results.json")

@@ -85,6 +85,8 @@ def test_at_each_place_the_first_rule_that_fits_is_applied(glm, seed):
 def test_mistakes_are_named(glm):
     with pytest.raises(UserError, match=r"rules\.glm:3: expected 'A => B'"):
         glm("a => b\nc -> d")
+    with pytest.raises(UserError, match="no rules"):
+        glm("")
     with pytest.raises(UserError, match="neither a GLM file nor one of none, hamza"):
         load_normalization("hamzah")
 

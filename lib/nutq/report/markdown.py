@@ -68,7 +68,7 @@ def _evaluation(evaluation: Evaluation) -> Iterator[str]:
         return
     yield markdown_table(system_table(evaluation.systems))
     if evaluation.without_overlap:
-        yield f"Without the {evaluation.overlapping} utterances that overlap:"
+        yield "Without the utterances that overlap:"
         yield markdown_table(system_table(evaluation.without_overlap))
     for column in first.group_by:
         yield _markdown_text(f"{next(iter(evaluation.systems))}, by {column}:")

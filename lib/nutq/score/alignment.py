@@ -21,7 +21,8 @@ _KIND = {"replace": SUBSTITUTION, "insert": INSERTION, "delete": DELETION}
 
 
 def fewest_edits(reference: Sequence[str], hypothesis: Sequence[str]) -> list[Edit]:
-    return Levenshtein.editops(reference, hypothesis).as_list()  # type: ignore[return-value]
+    # The hint starts from a narrow band, which is several times faster on a whole show.
+    return Levenshtein.editops(reference, hypothesis, score_hint=0).as_list()  # type: ignore[return-value]
 
 
 @dataclass(frozen=True)

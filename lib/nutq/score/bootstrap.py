@@ -8,12 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from nutq.score.alignment import Ints
 from nutq.score.scores import Scores
 
 Floats = NDArray[np.float64]
 Interval = tuple[float, float]
 
 _PERCENTILES = (2.5, 97.5)
+_BATCH = 16
 
 
 @dataclass(frozen=True)
@@ -71,20 +73,22 @@ class Resampling:
         np.add.at(sums, block, counts)
         return sums
 
-    def _sums(self, counts: Floats, draw: Callable[[np.random.Generator, int], Floats]) -> Floats:
+    def _sums(self, counts: Floats, draw: Callable[[np.random.Generator, int], Ints]) -> Floats:
         """For each sample, the sum of the blocks' counts under randomly drawn weights."""
         generator = np.random.default_rng(0)  # the same files always give the same figures
         flat = np.ascontiguousarray(counts.reshape(len(counts), -1))
-        sums = [draw(generator, len(counts)) @ flat for _ in range(self.samples)]
-        return np.reshape(sums, (self.samples, *counts.shape[1:]))
+        sums = np.empty((self.samples, flat.shape[1]))
+        for batch in np.split(sums, range(_BATCH, self.samples, _BATCH)):
+            batch[:] = np.array([draw(generator, len(counts)) for _ in batch], float) @ flat
+        return sums.reshape(self.samples, *counts.shape[1:])
 
 
-def _with_replacement(generator: np.random.Generator, size: int) -> Floats:
-    return np.bincount(generator.integers(size, size=size), minlength=size).astype(float)
+def _with_replacement(generator: np.random.Generator, size: int) -> Ints:
+    return np.bincount(generator.integers(size, size=size), minlength=size)
 
 
-def _by_coin(generator: np.random.Generator, size: int) -> Floats:
-    return generator.integers(2, size=size).astype(float)
+def _by_coin(generator: np.random.Generator, size: int) -> Ints:
+    return generator.integers(2, size=size)
 
 
 def _percentages(sums: Floats) -> Floats:

@@ -119,6 +119,8 @@ def _read(path: Path) -> tuple[dict[str, str], list[Rule]]:
                 f"{path}:{number}: expected 'A => B', 'A => B / C __ D', a '*' header "
                 "or a ';;' comment"
             )
+    if not rules:
+        raise UserError(f"{path}: there are no rules of the form 'A => B'")
     return headers, rules
 
 

@@ -23,13 +23,14 @@ def sclite_cost(reference: Sequence[str], hypothesis: Sequence[str]) -> int:
 
 
 def sclite_edits(reference: Sequence[str], hypothesis: Sequence[str]) -> list[Edit]:
-    words = np.array(hypothesis, object)
+    numbers = {word: number for number, word in enumerate(hypothesis)}
+    words = np.array([numbers[word] for word in hypothesis])
     gaps = np.arange(len(hypothesis) + 1) * _GAP_COST
     steps = np.full((len(reference) + 1, len(hypothesis) + 1), _DELETE, np.uint8)
     steps[0] = _INSERT
     costs = gaps
     for row, word in zip(steps[1:], reference, strict=True):
-        diagonal = costs[:-1] + _SUBSTITUTION_COST * (words != word)
+        diagonal = costs[:-1] + _SUBSTITUTION_COST * (words != numbers.get(word, -1))
         costs = costs + _GAP_COST
         costs[1:] = np.minimum(costs[1:], diagonal)
         costs = np.minimum.accumulate(costs - gaps) + gaps  # runs of insertions
