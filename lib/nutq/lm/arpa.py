@@ -3,24 +3,20 @@
 import math
 import re
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
 
 import numpy as np
-from numba import njit
 
 from nutq.errors import UserError
-from nutq.lm.model import LOG_10, NEVER, ROOT, SPECIAL_WORDS, Level, NgramArrays, NgramModel
+from nutq.lm.arpa_writer import write_arpa
+from nutq.lm.model import LOG_10, NEVER, SPECIAL_WORDS, Level, NgramModel
 from nutq.tables import read_lines
-from nutq.tables.lines import OPENERS
+
+__all__ = ["load_model", "read_arpa", "write_arpa"]
 
 _COUNT = re.compile(r"ngram\s+(\d+)\s*=\s*(\d+)")
-_DECIMALS = 6
-_NUMBER_BYTES = 24
-_BUFFER_BYTES = 1 << 24
-_TAB, _NEWLINE, _SPACE, _MINUS, _POINT, _ZERO = b"\t\n -.0"
 
 
 def load_model(path: Path) -> NgramModel:
@@ -153,83 +149,3 @@ class _Section:
         if wrong.any():
             number = self.numbers[wrong.argmax()]
             raise UserError(f"{self.path}:{number}: bad {self.order}-gram: {problem}")
-
-
-def write_arpa(model: NgramModel, path: Path | str) -> None:
-    """Compressed, if the name ends in .gz, .xz or .bz2."""
-    spellings = [word.encode() for word in model.words]
-    letters = np.frombuffer(b"".join(spellings), np.uint8)
-    offsets = np.cumsum([0, *map(len, spellings)])
-    parents = model.parents()
-    longest_line = model.order * (int(np.diff(offsets).max()) + 1) + 2 * _NUMBER_BYTES
-    buffer = np.empty(_BUFFER_BYTES + longest_line, np.uint8)
-    # KenLM refuses a model that has no section for bigrams.
-    counts = model.counts if model.order > 1 else [*model.counts, 0]
-    opener: Callable[..., IO] = OPENERS.get(Path(path).suffix.lower(), open)
-    with opener(path, "wb") as file:
-        header = "".join(f"ngram {order}={count}\n" for order, count in enumerate(counts, 1))
-        file.write(f"\\data\\\n{header}".encode())
-        node = 1
-        for order, count in enumerate(counts, 1):
-            file.write(f"\n\\{order}-grams:\n".encode())
-            end = node + count
-            while node < end:
-                node, used = _format(model.arrays, parents, letters, offsets, node, end, buffer)
-                file.write(buffer.data[:used])
-        file.write(b"\n\\end\\\n")
-
-
-@njit(cache=True, nogil=True)
-def _format(
-    arrays: NgramArrays,
-    parents: np.ndarray,
-    letters: np.ndarray,
-    offsets: np.ndarray,
-    node: int,
-    end: int,
-    buffer: np.ndarray,
-) -> tuple[int, int]:
-    """Write lines until `end` or a full buffer; return the next node and the bytes written."""
-    used = 0
-    while node < end and used < _BUFFER_BYTES:
-        used = _format_log10(min(arrays.log_prob[node], 0), buffer, used)
-        tab = used
-        ancestor = node
-        while ancestor != ROOT:
-            word = arrays.word[ancestor]
-            used += 1 + offsets[word + 1] - offsets[word]
-            ancestor = parents[ancestor]
-        ancestor, at = node, used
-        while ancestor != ROOT:
-            word = arrays.word[ancestor]
-            at -= 1 + offsets[word + 1] - offsets[word]
-            buffer[at] = _SPACE
-            for index in range(offsets[word + 1] - offsets[word]):
-                buffer[at + 1 + index] = letters[offsets[word] + index]
-            ancestor = parents[ancestor]
-        buffer[tab] = _TAB
-        if arrays.backoff[node] != 0:
-            buffer[used] = _TAB
-            used = _format_log10(arrays.backoff[node], buffer, used + 1)
-        buffer[used] = _NEWLINE
-        used += 1
-        node += 1
-    return node, used
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _format_log10(natural: float, buffer: np.ndarray, at: int) -> int:
-    digits = round(abs(natural) / LOG_10 * 10**_DECIMALS)
-    if natural < 0:
-        buffer[at] = _MINUS
-        at += 1
-    point, whole = at + 1, digits // 10**_DECIMALS
-    while whole >= 10:
-        point, whole = point + 1, whole // 10
-    for index in range(point + _DECIMALS, at - 1, -1):
-        if index == point:
-            buffer[index] = _POINT
-        else:
-            buffer[index] = _ZERO + digits % 10
-            digits //= 10
-    return point + _DECIMALS + 1

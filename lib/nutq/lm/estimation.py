@@ -41,7 +41,7 @@ def count_ngrams(tokens: np.ndarray, words: int, order: int) -> Iterator[Counts]
     seen[BOS] = 0
     root = np.zeros(words, np.int32)
     yield Counts(root, np.arange(words, dtype=np.int32), seen, root)
-    ends = np.arange(len(tokens))
+    ends = np.arange(len(tokens), dtype=np.int32)
     ngram_at = tokens.copy()  # by position: the longest counted n-gram that ends there
     for _ in range(order - 1):
         ends = ends[tokens[ends] != EOS] + 1
@@ -75,7 +75,8 @@ def _kneser_ney(counts: list[Counts], words: list[str]) -> Estimate:
         levels.append(Level(history, word, np.log(below).astype(np.float32)))
         weights = np.divide(freed, totals, out=np.ones_like(freed), where=totals > 0)
         backoffs.append(np.log(weights).astype(np.float32))
-    return Estimate(NgramModel.from_levels(words, levels, backoffs[1:]), fallbacks)
+    suffixes = [level.suffix for level in counts]
+    return Estimate(NgramModel.from_levels(words, levels, backoffs[1:], suffixes), fallbacks)
 
 
 def _kneser_ney_discounts(seen: np.ndarray) -> np.ndarray | None:

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
-from nutq.lm.model import BOS, NEVER, ROOT, UNK, Level, NgramArrays, NgramModel, step
+from nutq.lm.model import BOS, NEVER, ROOT, UNK, Level, NgramArrays, NgramModel, kernel, step
 
 _LEAST_MASS_FOR_NEW_WORDS = 1e-4
 
@@ -36,25 +35,20 @@ def interpolate(models: Sequence[NgramModel], weights: Sequence[float]) -> Ngram
         history, word = (part.astype(np.int32) for part in np.divmod(merged, len(words)))
         probs = np.zeros(len(merged))
         for index, (model, weight) in enumerate(zip(models, weights, strict=True)):
-            states[index] = _add_part(model.arrays, states[index], history, word, weight, probs)
+            states[index] = states[index][history]
+            _add_part(model.arrays, states[index], word, weight, probs)
         levels.append(Level(history, word, np.log(probs).astype(np.float32)))
     return NgramModel.from_levels(words, levels)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_part(
-    arrays: NgramArrays,
-    states: np.ndarray,
-    history: np.ndarray,
-    word: np.ndarray,
-    weight: float,
-    probs: np.ndarray,
-) -> np.ndarray:
-    next_states = np.empty(len(word), np.int32)
+    arrays: NgramArrays, states: np.ndarray, word: np.ndarray, weight: float, probs: np.ndarray
+) -> None:
+    """Step each state by its word, in place, and add the weighted probability to `probs`."""
     for ngram in range(len(word)):
-        log_prob, next_states[ngram] = step(arrays, states[history[ngram]], word[ngram])
+        log_prob, states[ngram] = step(arrays, states[ngram], word[ngram])
         probs[ngram] += weight * np.exp(log_prob)
-    return next_states
 
 
 def with_vocabulary(model: NgramModel, words: list[str]) -> NgramModel:

@@ -34,6 +34,10 @@ LOG_10 = float(np.log(10))
 NEVER = -99 * LOG_10  # how ARPA writes a probability of zero
 _NO_MASS = 1e-6  # less than this is rounding error in a sum of float32 probabilities
 
+# For functions that allocate nothing: counting references to their arrays is most of their time.
+kernel = njit(cache=True, nogil=True, _nrt=False)
+inlined = njit(cache=True, nogil=True, _nrt=False, forceinline=True)
+
 
 class NgramArrays(NamedTuple):
     """A value per node. Pass the whole tuple to numba."""
@@ -54,7 +58,7 @@ class Level(NamedTuple):
     log_prob: np.ndarray
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def find_child(arrays: NgramArrays, node: int, word: int) -> int:
     """The node that extends `node` by `word`, or -1."""
     if node == ROOT:
@@ -70,7 +74,7 @@ def find_child(arrays: NgramArrays, node: int, word: int) -> int:
     return low if low < end and arrays.word[low] == word else -1
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def find_ngram(arrays: NgramArrays, state: int, word: int) -> tuple[float, int]:
     """Back off from `state` to an n-gram that ends in `word`: the log probability, and its node."""
     backoff = 0.0
@@ -82,14 +86,14 @@ def find_ngram(arrays: NgramArrays, state: int, word: int) -> tuple[float, int]:
     return backoff + arrays.log_prob[node], node
 
 
-@njit(cache=True, nogil=True)
+@inlined
 def step(arrays: NgramArrays, state: int, word: int) -> tuple[float, int]:
     """The log probability of `word` in `state`, and the state after it."""
     log_prob, node = find_ngram(arrays, state, word)
     return log_prob, arrays.next_state[node]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def start_state(arrays: NgramArrays) -> int:
     return arrays.next_state[1 + BOS]
 
@@ -118,9 +122,13 @@ class NgramModel:
         words: list[str],
         levels: Sequence[Level],
         backoffs: Sequence[np.ndarray] | None = None,
+        suffixes: Sequence[np.ndarray] | None = None,
     ) -> "NgramModel":
-        """Link `levels`, whose first has every word. Without `backoffs`, an array per level, the
-        weights are those that make every history sum to one."""
+        """Link `levels`, whose first has every word.
+
+        Without `backoffs`, an array per level, the weights make every history sum to one. With
+        them, `suffixes` saves a search: each n-gram less its first word, in the level below.
+        """
         starts = np.cumsum([0, 1, *(len(level.word) for level in levels)])
         size = starts[-1]
         arrays = NgramArrays(
@@ -140,8 +148,10 @@ class NgramModel:
             )
             if backoffs is not None and below > 0:
                 arrays.backoff[start:end] = backoffs[below - 1]
+            if suffixes is not None:
+                arrays.backoff_state[end : starts[below + 2]] = start + suffixes[below]
         np.cumsum(arrays.first_child, out=arrays.first_child)
-        _link(arrays, backoffs is None)
+        _link(arrays, backoffs is None, suffixes is None)
         return cls(words, arrays)
 
     @classmethod
@@ -203,20 +213,21 @@ class NgramModel:
         return float(score_tokens(self.arrays, np.array(tokens, np.int32)).sum())
 
 
-@njit(cache=True, nogil=True)
-def _link(arrays: NgramArrays, normalize: bool) -> None:
+@kernel
+def _link(arrays: NgramArrays, normalize: bool, search: bool) -> None:
     """Fill in the states, and if asked the back-off weights, shorter histories first."""
     first_child = arrays.first_child
     for history in range(len(arrays.word)):
         start, end = first_child[history], first_child[history + 1]
         left, left_below = 1.0, 1.0
         for node in range(start, end):
-            if history != ROOT:
+            suffix = arrays.backoff_state[node]
+            if search and history != ROOT:
                 below, suffix = find_ngram(arrays, arrays.backoff_state[history], arrays.word[node])
-                arrays.backoff_state[node] = arrays.next_state[suffix]
                 if normalize:
                     left -= np.exp(np.float64(arrays.log_prob[node]))
                     left_below -= np.exp(below)
+            arrays.backoff_state[node] = arrays.next_state[suffix]
             is_state = first_child[node] < first_child[node + 1] or arrays.backoff[node] != 0
             arrays.next_state[node] = node if is_state else arrays.backoff_state[node]
         if not normalize or history == ROOT or start == end:
@@ -224,4 +235,5 @@ def _link(arrays: NgramArrays, normalize: bool) -> None:
         if left_below > _NO_MASS:
             arrays.backoff[history] = np.log(max(left, _NO_MASS) / left_below)
         else:  # every word follows this history, so backing off has nothing to give
-            arrays.log_prob[start:end] -= np.log(1 - left)
+            for node in range(start, end):
+                arrays.log_prob[node] -= np.log(1 - left)

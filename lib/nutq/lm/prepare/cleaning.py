@@ -16,7 +16,7 @@ from nutq.progress import progress
 from nutq.tables import is_table, read_lines, read_table
 from nutq.text import Vowelling, infer_vowelling, normalize, strip_marks
 
-_VOWELLING_SAMPLE = 5000  # sentences
+_VOWELLING_SAMPLE = 2000  # sentences
 _EXTENSIONS = re.compile(r"(\.(txt|tsv|csv|jsonl?))?(\.(gz|xz|bz2))?$", re.IGNORECASE)
 _LONGEST_NAME = 50
 

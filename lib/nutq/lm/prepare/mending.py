@@ -9,7 +9,7 @@ unless careful text (transcripts and fully vowelled sources) shows it to be a wo
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from nutq.text import is_arabic
 
@@ -37,15 +37,21 @@ class Mender:
 
     def __init__(self, counts: Counter[str], careful: Counter[str]) -> None:
         """`counts` is of bare words in all sources, including the `careful` ones."""
-        self.counts = counts
         self.pairs: Counter[Pair] = Counter()
         self.respellings = dict(_respellings(counts, careful))
+        self.common = {
+            word
+            for word, count in counts.items()
+            if count >= _COMMON and len(word) > 1 and word not in self.respellings
+        }
         self.rare = {
             word
             for word, count in counts.items()
             if count <= _RARE and word not in careful and word not in self.respellings
         }
         self.splits = {word: splits for word in self.rare if (splits := self._splits(word))}
+        with_stray_letter = (word for word in self.rare if word[1:] in self.common)
+        self._suspects = {*self.respellings, *self.splits, *with_stray_letter}
         self._halves = {pair for splits in self.splits.values() for pair in splits}
         self._rivals = {
             word for words in self.respellings.values() if len(words) > 1 for word in words
@@ -53,21 +59,22 @@ class Mender:
 
     def count_pairs(self, sentences: list[str]) -> Counter[Pair]:
         """Those pairs of neighbours that will settle a doubt."""
-        return Counter(
-            pair
-            for sentence in sentences
-            for pair in pairwise(["", *sentence.split()])
-            if pair[1] in self._rivals or pair in self._halves
-        )
+        words = (" " + "  ".join(sentences)).split(" ")  # an empty word before each sentence
+        pairs = Counter(compress(pairwise(words), map(self._rivals.__contains__, words[1:])))
+        return pairs | Counter(filter(self._halves.__contains__, pairwise(words)))
 
     def mend(self, sentence: str, mended: Counter[str]) -> str:
+        if self._suspects.isdisjoint(sentence.split()):
+            return sentence
         words = [""]
         for word in sentence.split():
-            if word in self.respellings:
+            if word not in self._suspects:
+                words.append(word)
+            elif word in self.respellings:
                 right = max(self.respellings[word], key=lambda twin: self.pairs[words[-1], twin])
                 mended[_kind_of_slip(word, right)] += 1
                 words.append(right)
-            elif word in self.rare and (pair := self._respace(words[-1], word)):
+            elif pair := self._respace(words[-1], word):
                 mended["spacing"] += 1
                 words[-1:] = pair
             else:
@@ -81,7 +88,7 @@ class Mender:
                 return before, first, second
         if before in self.rare or (before and word[0] in _ONLY_FINAL):
             moved = (before + word[0], word[1:])
-            if all(map(self._is_common, moved)):
+            if self.common.issuperset(moved):
                 return moved
         return ()
 
@@ -90,12 +97,9 @@ class Mender:
             (word[:cut], word[cut:])
             for cut in range(2, len(word) - 1)
             if word[cut - 1] in _NON_JOINING
-            and self._is_common(word[:cut])
-            and self._is_common(word[cut:])
+            and word[:cut] in self.common
+            and word[cut:] in self.common
         ]
-
-    def _is_common(self, word: str) -> bool:
-        return len(word) > 1 and self.counts[word] >= _COMMON and word not in self.respellings
 
 
 def _respellings(counts: Counter[str], careful: Counter[str]) -> Iterator[tuple[str, list[str]]]:
