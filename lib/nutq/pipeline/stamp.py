@@ -22,8 +22,11 @@ def differences(old: Stamp, new: Stamp, reads: Sequence[str]) -> Iterator[str]:
     if old["values"] != new["values"]:
         yield "the name or location of an input has changed"
     for key in _changed(old["settings"], new["settings"]):
-        before, now = (json.dumps(s["settings"].get(key), ensure_ascii=False) for s in (old, new))
-        yield f"{key} has changed from {before} to {now}"
+        if key in old["settings"] and key in new["settings"]:
+            before, now = (json.dumps(s["settings"][key], ensure_ascii=False) for s in (old, new))
+            yield f"{key} has changed from {before} to {now}"
+        else:
+            yield f"it {'now' if key in new['settings'] else 'no longer'} reads {key}"
     for name in _changed(old["code"], new["code"]):
         yield f"{name} has changed"
 
