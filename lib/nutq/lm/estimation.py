@@ -87,6 +87,7 @@ def _kneser_ney_discounts(seen: np.ndarray) -> np.ndarray | None:
     count = np.arange(1, 4)
     scale = how_many[1] / (how_many[1] + 2 * how_many[2])
     discounts = count - (count + 1) * scale * how_many[2:] / how_many[1:4]
+    # lmplz accepts a discount of zero, but that leaves some histories nothing to back off with.
     return np.append(0, discounts) if (discounts > 0).all() else None
 
 

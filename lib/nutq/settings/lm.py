@@ -17,7 +17,7 @@ class LmSettings:
     arpa: tuple[str, ...] = ()  # your own models, mixed in beside the sources
     arpa_only: bool = False  # use those models alone
     lmplz: str = "lmplz"  # KenLM's program, for large sources; utils/build_lmplz.sh builds it
-    lmplz_words: int = 50_000_000  # a source of more words than this is large
+    lmplz_words: int = 30_000_000  # a source of more words than this is large
     lmplz_memory: str = "2G"
     lmplz_prune: tuple[int, ...] = (0, 0, 1)  # by order: drop n-grams seen this often or less
 
