@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nutq.lexicon.guessing import guess_forms
-from nutq.lexicon.spellings import agrees, is_possible, regularize, without_ending
+from nutq.lexicon.spellings import agrees, is_plausible, is_possible, regularize, without_ending
 from nutq.text import MARK_CLASS, MARKS, from_buckwalter, join_marks, to_buckwalter
 
 SHORT_VOWELS = [MARK_CLASS[from_buckwalter(vowel)] for vowel in "aui"]
@@ -25,12 +25,12 @@ def test_guesses_equal_brute_force(seed):
 
 
 def test_guesses_keep_given_marks_and_dagger_alifs():
-    spelling = from_buckwalter("ha`*~h")
+    spelling = from_buckwalter("ha`*~b")
     log_probs = np.full((3, len(MARKS)), -9.0)
     log_probs[:, MARK_CLASS[from_buckwalter("~i")]] = -2
     log_probs[:, SHORT_VOWELS[1:]] = 0
     guessed = guess_forms([spelling], lambda words: [log_probs], 2)[spelling]
-    assert set(map(to_buckwalter, guessed)) == {"ha`*~ihu", "ha`*~ihi"}
+    assert set(map(to_buckwalter, guessed)) == {"ha`*~ibu", "ha`*~ibi"}
 
 
 @pytest.mark.parametrize(
@@ -60,6 +60,8 @@ def test_what_a_spelling_says():
     assert not ask(agrees, "Ealima", "El~m") and not ask(agrees, "Ealima", "Eilm")
     assert all(ask(is_possible, form) for form in ("EamorNw", "hudFY`", "loyaqoDuwA", "AlotizaAmN"))
     assert not any(ask(is_possible, form) for form in ("kNtubu", "kotabu", "raHomupu", "AloqalamN"))
+    assert all(ask(is_plausible, form) for form in ("nafosihi", "nafosahumo", "fahima"))
+    assert not any(ask(is_plausible, form) for form in ("nafosahi", "nafosihumo", "nafsi"))
     assert to_buckwalter(ask(regularize, "<laY")) == "<ilaY"
     assert to_buckwalter(ask(regularize, "waAal~a*iy")) == "waAl~a*iy"
     assert to_buckwalter(ask(regularize, "yaquwolu")) == "yaquwlu"

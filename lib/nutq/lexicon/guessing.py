@@ -7,9 +7,9 @@ from heapq import nlargest
 
 import numpy as np
 
-from nutq.lexicon.spellings import is_possible, regularize
+from nutq.lexicon.spellings import is_plausible
 from nutq.progress import progress
-from nutq.text import MARKS, allowed_marks, is_fully_marked, join_marks, split_marks
+from nutq.text import MARKS, allowed_marks, join_marks, split_marks
 from nutq.text.script import DAGGER
 
 MarkModel = Callable[[list[str]], list[np.ndarray]]  # spellings -> (letters, 15) log probabilities
@@ -49,13 +49,9 @@ def _best_forms(spelling: str, log_probs: np.ndarray, most: int) -> dict[str, fl
             ]
             beam = nlargest(2 * most, beam)  # with room for impossible ones
     forms = [(_write(spelling, marks), score) for score, marks in beam if score >= _LEAST_ODDS]
-    kept = ([form for form in forms if _is_well_formed(form[0])] or forms[:1])[:most]
+    kept = ([form for form in forms if is_plausible(form[0])] or forms[:1])[:most]
     total = sum(score for _, score in kept)
     return {form: score / total for form, score in kept}
-
-
-def _is_well_formed(form: str) -> bool:
-    return is_fully_marked(form) and is_possible(form) and regularize(form) == form
 
 
 def _write(spelling: str, marks: tuple[int, ...]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from nutq.text import allowed_marks, split_marks
+from nutq.text import allowed_marks, is_fully_marked, split_marks
 from nutq.text.script import (
     DAGGER,
     DAMMA,
@@ -32,6 +32,9 @@ _ANY = f"[{MARK_SIGNS}]*"
 _ENDING = re.compile(
     f"[{VOWELS}{SUKUN}]((?:[هك]{_ANY}(?:م{_ANY}ا?|ن{SHADDA}{_ANY}|ا)?|ن{_ANY}[اي])?)$"
 )
+_DISCORDANT_PRONOUN = re.compile(
+    f"(?:{KASRA}ه{DAMMA}|[{FATHA}{DAMMA}]ه{KASRA})(?:م{SUKUN}|م{FATHA}ا|ن{SHADDA}{FATHA})?$"
+)
 _PRONOUN_VOWEL = re.compile(f"(?<=^ه)[{DAMMA}{KASRA}]")
 
 
@@ -43,6 +46,12 @@ def regularize(spelling: str) -> str:
 def is_possible(form: str) -> bool:
     """False for marks that no word has, such as tanwin in the middle."""
     return _IMPOSSIBLE.search(form) is None
+
+
+def is_plausible(form: str) -> bool:
+    """A stricter test for a guess, whose marks were chosen one by one."""
+    regular = regularize(form) == form and not _DISCORDANT_PRONOUN.search(form)
+    return regular and is_fully_marked(form) and is_possible(form)
 
 
 def agrees(form: str, spelling: str) -> bool:
