@@ -17,7 +17,7 @@ def noise(seconds):
 
 @pytest.fixture(scope="module")
 def model(tiny_whisper):
-    return start_model(AcousticSettings(str(tiny_whisper), 1, 1), units=5).eval()
+    return start_model(AcousticSettings(str(tiny_whisper)), units=5).eval()
 
 
 def test_features_equal_whispers(model):
@@ -27,7 +27,7 @@ def test_features_equal_whispers(model):
 
 
 def test_the_encoder_equals_the_published_one_on_30_seconds(tiny_whisper):
-    encoder = start_model(AcousticSettings(str(tiny_whisper), full_rate_layers=2), 5).encoder
+    encoder = start_model(AcousticSettings(str(tiny_whisper)), 5).encoder
     features = torch.randn(1, 3000, 80)
     expected = WhisperModel.from_pretrained(tiny_whisper).encoder(features.mT).last_hidden_state
     torch.testing.assert_close(encoder(features, torch.tensor([3000])), expected, atol=1e-4, rtol=0)

@@ -17,18 +17,15 @@ _CONTEXT_FRAMES = 3 * FRAME_RATE  # heard, but not kept, on each side of a long 
 
 
 class AcousticModel(StoredModel):
-    """Gives 50 frames a second even where the encoder runs at 25: letters with their marks come
-    too fast for 25, so the head reads two frames off each of the encoder's."""
-
     def __init__(self, encoder: dict[str, int], units: int) -> None:
         super().__init__({"encoder": encoder, "units": units})
         self.encoder = WhisperEncoder(**encoder)
-        self.head = torch.nn.Linear(encoder["width"], units * self.encoder.stride)
+        self.head = torch.nn.Linear(encoder["width"], units)
 
     def forward(self, features: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
-        """(batch, frames, bins) -> log probabilities (batch, at least frames / 2, units)"""
+        """(batch, frames, bins) -> log probabilities (batch, frames / 2, units)"""
         logits: torch.Tensor = self.head(self.encoder(features, lengths))
-        return logits.reshape(len(features), -1, self.config["units"]).float().log_softmax(2)
+        return logits.float().log_softmax(2)
 
     @torch.inference_mode()
     def posteriors(self, samples: Samples) -> Posteriors:

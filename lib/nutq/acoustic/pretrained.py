@@ -26,7 +26,6 @@ def start_model(settings: AcousticSettings, units: int) -> AcousticModel:
         "heads": config.encoder_attention_heads,
         "hidden": config.encoder_ffn_dim,
         "layers": config.encoder_layers,
-        "full_rate_layers": settings.full_rate_layers,
     }
     model = AcousticModel(shape, units)
     filters = transformers.WhisperFeatureExtractor(config.num_mel_bins).mel_filters

@@ -15,9 +15,7 @@ POSITIONS = 1500
 class WhisperEncoder(nn.Module):
     mel_filters: torch.Tensor
 
-    def __init__(
-        self, bins: int, width: int, heads: int, hidden: int, layers: int, full_rate_layers: int
-    ) -> None:
+    def __init__(self, bins: int, width: int, heads: int, hidden: int, layers: int) -> None:
         super().__init__()
         self.register_buffer("mel_filters", torch.zeros(bins, WINDOW // 2 + 1))
         self.conv1 = nn.Conv1d(bins, width, 3, padding=1)
@@ -25,8 +23,6 @@ class WhisperEncoder(nn.Module):
         self.embed_positions = nn.Embedding(POSITIONS, width).requires_grad_(False)
         self.layers = nn.ModuleList(_Layer(width, heads, hidden) for _ in range(layers))
         self.layer_norm = nn.LayerNorm(width)
-        self.full_rate_layers = full_rate_layers
-        self.stride = 2 if full_rate_layers < layers else 1  # 20 ms frames in an output frame
 
     def freeze(self, layers: int) -> None:
         if layers:
@@ -34,15 +30,12 @@ class WhisperEncoder(nn.Module):
                 module.requires_grad_(False)
 
     def forward(self, features: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
-        """(batch, frames, bins) -> (batch, frames / 2 / stride, width)"""
+        """(batch, frames, bins) -> (batch, frames / 2, width)"""
         states = functional.gelu(self.conv1(features.transpose(1, 2)))
         states = functional.gelu(self.conv2(states)).transpose(1, 2)
         states = states + self.embed_positions.weight[: states.shape[1]]
         audible = torch.arange(states.shape[1], device=states.device) * 2 < lengths[:, None]
-        for index, layer in enumerate(self.layers):
-            if index == self.full_rate_layers:
-                states = torch.cat([states, states[:, -1:]], 1)
-                states, audible = (states[:, :-1:2] + states[:, 1::2]) / 2, audible[:, ::2]
+        for layer in self.layers:
             states = layer(states, audible[:, None, None])
         encoded: torch.Tensor = self.layer_norm(states)
         return encoded

@@ -17,7 +17,7 @@ from nutq.pipeline.usage import Usage, read_usages
 from nutq.report.tables import TASK_TITLES, Table, group_table, notes, system_table
 from nutq.score.evaluation import Evaluation
 from nutq.tables import markdown_table
-from nutq.tables.writing import _markdown_text
+from nutq.tables.writing import markdown_text
 
 STEP_REPORTS = {
     "data": "Data",
@@ -38,7 +38,7 @@ def results_page(
         "`default` is the exported model with no options.",
     ]
     for name, tasks in groupby(evaluations, lambda evaluation: evaluation.name):
-        blocks.append(f"## {_markdown_text(name)}")
+        blocks.append(f"## {markdown_text(name)}")
         blocks += (block for evaluation in tasks for block in _evaluation(evaluation))
     if left_out:
         blocks += ["## Systems left out", markdown_table(left_out)]
@@ -63,7 +63,7 @@ def _evaluation(evaluation: Evaluation) -> Iterator[str]:
     first = evaluation.first
     yield f"### {TASK_TITLES[evaluation.task]}"
     yield f"{len(first.scores)} utterances."
-    yield from map(_markdown_text, notes(evaluation))
+    yield from map(markdown_text, notes(evaluation))
     if not evaluation.has_figures:
         return
     yield markdown_table(system_table(evaluation.systems))
@@ -71,7 +71,7 @@ def _evaluation(evaluation: Evaluation) -> Iterator[str]:
         yield "Without the utterances that overlap:"
         yield markdown_table(system_table(evaluation.without_overlap))
     for column in first.group_by:
-        yield _markdown_text(f"{next(iter(evaluation.systems))}, by {column}:")
+        yield markdown_text(f"{next(iter(evaluation.systems))}, by {column}:")
         yield markdown_table(group_table(first, column))
 
 

@@ -50,8 +50,8 @@ class AugmentationSettings:
     slowest_tempo: float = 0.9
     fastest_tempo: float = 1.1
     frequency_warp: float = 0.08  # stretch the spectrum by up to this share, as another voice would
-    frequency_mask: int = 12  # SpecAugment: the widest band, in mel bins
-    time_mask_share: float = 0.05  # SpecAugment: the most that is masked of an utterance
+    frequency_mask: int = 8  # SpecAugment: the widest band, in mel bins
+    time_mask_share: float = 0.03  # SpecAugment: the most that is masked of an utterance
 
     def __post_init__(self) -> None:
         _require(0 < self.slowest_tempo <= self.fastest_tempo, "0 < slowest_tempo <= fastest_tempo")
@@ -61,15 +61,14 @@ class AugmentationSettings:
 class AcousticSettings:
     encoder: str = "openai/whisper-base"  # a Whisper checkpoint: its name on the hub, or a folder
     frozen_layers: int = 2  # the lowest layers keep their pretrained weights
-    full_rate_layers: int = 2  # the layers above these see 25 frames a second instead of 50
-    encoder_learning_rate: float = 4e-4  # training.learning_rate is the head's
-    batch_seconds: float = 32.0
+    encoder_learning_rate: float = 2.5e-4  # training.learning_rate is the head's
+    batch_seconds: float = 20.0
     augmentation: AugmentationSettings = AugmentationSettings()
     training: TrainingSettings = TrainingSettings()
 
     def __post_init__(self) -> None:
         _require(self.batch_seconds > 0, "batch_seconds must be positive")
-        _require(min(self.frozen_layers, self.full_rate_layers) >= 0, "layers cannot be negative")
+        _require(self.frozen_layers >= 0, "frozen_layers cannot be negative")
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,9 @@ def read_lines(path: str | Path, verbatim: bool = False) -> Iterator[str]:
         with opener(source, "rt", encoding=encoding, errors="surrogateescape", newline="") as file:
             for number, line in enumerate(file, 1):
                 if not _is_text(line):
-                    raise UserError(f"{path}:{number}: not UTF-8 text; save the file as UTF-8")
+                    raise UserError(
+                        f"{path}:{number}: not UTF-8 text, or holds a NUL; save the file as UTF-8"
+                    )
                 yield line if verbatim else line.rstrip("\r\n")
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise UserError(f"{path}: {getattr(error, 'strerror', None) or error}") from None

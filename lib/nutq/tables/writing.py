@@ -39,10 +39,10 @@ def markdown_table(rows: Sequence[Mapping[str, object]]) -> str:
     """Rows as a Markdown table in which every cell stays text."""
     header = list(dict.fromkeys(name for row in rows for name in row))
     table = [header, *([row.get(name, "") for name in header] for row in rows)]
-    lines = [" | ".join(_markdown_text(str(cell)) for cell in cells) for cells in table]
+    lines = [" | ".join(markdown_text(str(cell)) for cell in cells) for cells in table]
     lines.insert(1, " | ".join(["---"] * len(header)))
     return "".join(f"| {line} |\n" for line in lines)
 
 
-def _markdown_text(cell: str) -> str:
+def markdown_text(cell: str) -> str:
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(cell.split()))
