@@ -30,7 +30,7 @@ LEXICON = Lexicon(
 
 
 class TwoWayUnits(LetterUnits):
-    """A word of several units may lose its last."""
+    """A word may lose its last unit."""
 
     def spell(self, form):
         return [way for ids, _ in super().spell(form) for way in ((ids, 0.8), (ids[:-1], 0.2))]

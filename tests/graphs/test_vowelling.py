@@ -6,6 +6,7 @@ from scipy.special import log_softmax
 
 from nutq.graphs.vowelling import MISSED_BOUNDARY, AlignedWord, GivenWord, align_words
 from nutq.lexicon.units import LetterUnits
+from nutq.lexicon.units.phones import PhoneUnits
 from nutq.text import MARKS, join_marks, strip_marks
 
 UNITS = LetterUnits()
@@ -106,3 +107,15 @@ def test_only_too_few_frames_give_no_result():
     assert align_words(free("لل"), UNITS, silence[:2]) is None  # a repeat needs a frame between
     assert align_words(words, UNITS, silence[:0]) is None
     assert align_words([], UNITS, silence).words == []
+
+
+def test_phone_units_choose_among_forms_by_any_of_their_pronunciations():
+    units = PhoneUnits(pause_probability=0.2)
+    word = GivenWord("كتب", np.zeros((3, len(MARKS))), {"كَتَبَ": 0.0, "كُتُبٌ": -1.0})
+    spellings = units.spell("كُتُبٌ")
+    assert len(spellings) > 1
+    for ids, probability in spellings:
+        log_probs = np.where(np.eye(len(units.symbols))[list(ids)], 0, -20).astype(np.float32)
+        alignment = align_words([word], units, log_probs)
+        assert alignment.words == [AlignedWord("كُتُبٌ", 0, len(ids))]
+        assert alignment.score == pytest.approx(np.log(probability) - 1)

@@ -166,12 +166,12 @@ def _grow_trees(
         sources[count], arcs[count] = path[lengths[word.label]], word
         count += 1
 
-    # A token carries the weight of the best word that it can still reach.
+    # A token carries the summed probability of the words that it can still reach.
     ahead = np.full(states, -np.inf, np.float32)
     for i in range(count - 1, -1, -1):
         if arcs[i].label == NO_LABEL:
             arcs[i].weight = ahead[arcs[i].target]
-        ahead[sources[i]] = max(ahead[sources[i]], arcs[i].weight)
+        ahead[sources[i]] = np.logaddexp(ahead[sources[i]], arcs[i].weight)
     for i in range(count):
         if sources[i] >= first_state:
             arcs[i].weight -= ahead[sources[i]]

@@ -18,7 +18,7 @@ MISSED_BOUNDARY = -8.0  # the log weight of running two words together
 WILDCARD = -1.0  # the log weight of each stretch of speech that a wildcard absorbs
 _NO_CHOICE = -1
 _FIRST_TRY = SearchSettings(
-    beam=100.0, unit_beam=np.inf, max_active=500, lattice_beam=0.0, weights=Weights(1.0, 1.0, 0.0)
+    beam=60.0, unit_beam=np.inf, max_active=500, lattice_beam=0.0, weights=Weights(1.0, 1.0, 0.0)
 )
 _SECOND_TRY = replace(_FIRST_TRY, beam=np.inf, max_active=5000)
 

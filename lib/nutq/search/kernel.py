@@ -71,7 +71,23 @@ def advance(
     for i in range(active):
         old[i] = tokens[i]
 
-    while frame < last_frame and word_count < max_words and active > 0:
+    # A closure, since passing the arrays would spend a third of the time on counting references.
+    def place(state: int, unit: int, count: int) -> tuple[int, int]:
+        """The slot of a new token, made if need be (-1: no room), and the number of new tokens."""
+        mask = len(table) - 1
+        bucket = ((state * 2654435761 + unit * 40503001) >> 9) & mask
+        slot = table[bucket]
+        while slot >= 0 and (new[slot].state != state or new[slot].unit != unit):
+            bucket = (bucket + 1) & mask
+            slot = table[bucket]
+        if slot < 0 and count < capacity:
+            slot = table[bucket] = count
+            made = new[slot]
+            made.score, made.state, made.unit, made.bucket = -np.inf, state, unit, bucket
+            count += 1
+        return slot, count
+
+    while frame < last_frame and word_count < max_words:
         loudest, length = _read_frames(log_probs[frame:last_frame], blank, limits, emissions)
         floor, beam = _floor(old[:active], limits)
         count, ended = 0, 0
@@ -86,7 +102,7 @@ def advance(
                 unit = token.unit if repeats else blank
                 score = token.score + emissions[unit]
                 if score > best - beam:
-                    slot, count = _place(new, count, table, token.state, unit)
+                    slot, count = place(token.state, unit, count)
                     if slot >= 0 and score > new[slot].score:
                         best = max(best, score)
                         heir = new[slot]
@@ -107,7 +123,7 @@ def advance(
                     score += limits.word_bonus
                 state, weight = arc.target, token.weight + arc.weight
                 while score > best - beam:  # once for the arc, and again for each epsilon after it
-                    slot, count = _place(new, count, table, state, unit)
+                    slot, count = place(state, unit, count)
                     if slot < 0:
                         break
                     heir = new[slot]
@@ -192,26 +208,6 @@ def _floor(tokens: np.ndarray, limits: Limits) -> tuple[float, float]:
         count += histogram[bins]
         bins += 1
     return best - bins * width, min(limits.beam, bins * width + 0.5)
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _place(
-    tokens: np.ndarray, count: int, table: np.ndarray, state: int, unit: int
-) -> tuple[int, int]:
-    """The slot of a state and unit, made if need be (-1: no room), and the number of tokens."""
-    mask = len(table) - 1
-    bucket = ((state * 2654435761 + unit * 40503001) >> 9) & mask
-    slot = table[bucket]
-    while slot >= 0 and (tokens[slot].state != state or tokens[slot].unit != unit):
-        bucket = (bucket + 1) & mask
-        slot = table[bucket]
-    if slot < 0 and count < len(tokens):
-        slot = count
-        table[bucket] = slot
-        token = tokens[slot]
-        token.score, token.state, token.unit, token.bucket = -np.inf, state, unit, bucket
-        count += 1
-    return slot, count
 
 
 @njit(cache=True, nogil=True)
