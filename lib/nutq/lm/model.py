@@ -20,7 +20,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -35,8 +35,9 @@ NEVER = -99 * LOG_10  # how ARPA writes a probability of zero
 _NO_MASS = 1e-6  # less than this is rounding error in a sum of float32 probabilities
 
 # For functions that allocate nothing: counting references to their arrays is most of their time.
-kernel = njit(cache=True, nogil=True, _nrt=False)
-inlined = njit(cache=True, nogil=True, _nrt=False, forceinline=True)
+_UNCOUNTED: dict[str, Any] = {"cache": True, "nogil": True, "_nrt": False}
+kernel = njit(**_UNCOUNTED)
+inlined = njit(**_UNCOUNTED, forceinline=True)
 
 
 class NgramArrays(NamedTuple):

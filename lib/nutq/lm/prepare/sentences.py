@@ -27,10 +27,10 @@ _SENTENCE_END = re.compile(
     rf"(?!(?<=(?<![{ARABIC}])(?:{'|'.join(_LETTER_NAMES)})\.)[{LETTERS}])"  # nor بي.بي.سي
 )
 _ITEM_NUMBER = re.compile(r"\s*(?:\( ?)?\d{1,5} ?[-–)] *(?![\d\s])")
-_ITEM_BORDER = re.compile("[،,;]| [-–/] ")
+_ITEM_BORDERS = ("،", ",", ";", " - ", " – ", " / ")
 _ARABIC_LETTER = re.compile(f"[{LETTERS}]")
 _WORD = re.compile(f"[{ARABIC}]{{2,}}")
-_NUMBER = re.compile(r"\d+(?:[.,:/]\d+)*")
+_NUMBER = re.compile("[0-9](?:[.,:/]?[0-9])*")
 
 _SHORTEST_PROSE_CELL = 5  # words
 _SHORTEST_LIST = 8  # items
@@ -73,7 +73,7 @@ def _prose_cells(line: str, dropped: Counter[str]) -> str:
 def _is_list(sentence: str) -> bool:
     """Mostly numbers, or a long run of short items. Being short is no sign of a list."""
     numbers = len(_NUMBER.findall(sentence))
-    items = len(_ITEM_BORDER.findall(sentence)) + 1
+    items = sum(map(sentence.count, _ITEM_BORDERS)) + 1
     if numbers < 3 and items < _SHORTEST_LIST:
         return False
     words = len(_WORD.findall(sentence))

@@ -81,8 +81,8 @@ _ABBREVIATION = re.compile(
     rf"(?<![{ARABIC}\d.])(?<!\d )(و?)({_any_of(_ABBREVIATIONS)})(?:(?<=[.)])|{_END})"
 )
 _AFTER_NUMBER = re.compile(r"(?<=\d) ?(ق\.م|ر\.س|د\.إ|د\.ك|ج\.م)" + _END)
-_MISTYPED_COMMA = re.compile(r"(?<=\d)[رr،](?=\d)")
-_SIGN_FIRST = re.compile(r"(?<![\d.,])(?<!\d )([%٪$€£]) ?(\d+(?:[.,]\d+)*)")
+_MISTYPED_COMMA = re.compile(r"[رr،](?<=\d.)(?=\d)")
+_SIGN_FIRST = re.compile(r"([%٪$€£])(?<![\d.,].)(?<!\d .) ?(\d+(?:[.,]\d+)*)")
 _DATE = re.compile(r"(?<![\d.,])(\d{1,4})([/.-])(\d\d?)\2(\d{1,4})(?!\d)")
 _MARKED = f"[{MARK_SIGNS}]*"
 _CLITIC = (
