@@ -61,7 +61,7 @@ class AugmentationSettings:
 class AcousticSettings:
     encoder: str = "openai/whisper-base"  # a Whisper checkpoint: its name on the hub, or a folder
     frozen_layers: int = 2  # the lowest layers keep their pretrained weights
-    encoder_learning_rate: float = 2.5e-4  # training.learning_rate is the head's
+    encoder_learning_rate: float = 1.5e-4  # training.learning_rate is the head's
     batch_seconds: float = 20.0
     augmentation: AugmentationSettings = AugmentationSettings()
     training: TrainingSettings = TrainingSettings()
