@@ -67,6 +67,7 @@ def _any_of(spellings: dict[str, str]) -> str:
 
 
 _NOT_PLAIN = re.compile(f"[^{ARABIC} ،,:]|لخ")
+_BARE = re.compile(f"[{LETTERS} ]*")
 _LATIN = re.compile("[A-Za-z]")
 _DIGIT = re.compile("[0-9]")
 _PUNCTUATION = re.compile(r"""[،,.:;؛؟?!(){}\[\]«»"“”-]""")
@@ -111,7 +112,8 @@ def speak(sentence: str) -> str:
         if has_latin:
             sentence = _CAPITALS.sub(lambda match: _say_acronym(match[0]), sentence)
     # Words without their punctuation are far likelier to be in normalize's cache.
-    return normalize(_PUNCTUATION.sub(" ", sentence))
+    sentence = _PUNCTUATION.sub(" ", sentence)
+    return " ".join(sentence.split()) if _BARE.fullmatch(sentence) else normalize(sentence)
 
 
 def _say_acronym(capitals: str) -> str:
