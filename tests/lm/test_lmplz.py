@@ -37,6 +37,11 @@ def test_its_own_complaint_is_passed_on(lmplz, random_text, tmp_path):
         estimate_with_lmplz(random_text(0, 9000), Encoder(verbatim), settings, tmp_path)
 
 
+def test_an_empty_text(lmplz, tmp_path):
+    with pytest.raises(UserError, match="has no words"):
+        estimate_with_lmplz([" "], Encoder(verbatim), SETTINGS, tmp_path)
+
+
 def test_a_missing_lmplz_says_how_to_build_it(tmp_path):
     settings = replace(SETTINGS, lmplz=str(tmp_path / "lmplz"))
     with pytest.raises(UserError, match=r"build_lmplz\.sh"):

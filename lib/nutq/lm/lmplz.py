@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -50,14 +51,16 @@ def estimate_with_lmplz(
 
 def _feed(command: list[str], lines: Iterable[str], encoder: Encoder, log: Path) -> int:
     """Tokens go in as their numbers, because lmplz refuses `<unk>` in its input."""
+    encoded = filter(len, map(encoder.encode, chunks(lines)))
+    if (first := next(encoded, None)) is None:
+        raise UserError("the text has no words")
     with (
         open(log, "wb") as errors,
         suppress(BrokenPipeError),
         subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors, text=True) as process,
     ):
         assert process.stdin
-        for chunk in chunks(lines):
-            tokens = encoder.encode(chunk)
+        for tokens in chain([first], encoded):
             numbers = tokens[tokens != BOS].tolist()
             process.stdin.write("".join("\n" if n == EOS else f"{n} " for n in numbers))
     return process.wait()
