@@ -23,7 +23,8 @@ class ErrorModel:
             said_letters, said_marks = split_marks(said)
             heard_letters, heard_marks = split_marks(heard)
             outcomes = [""] * len(said_letters)
-            for tag, start, end, first, last in Levenshtein.opcodes(said_letters, heard_letters):
+            edits = Levenshtein.opcodes(said_letters, heard_letters).as_list()
+            for tag, start, end, first, last in edits:
                 if tag == "insert":
                     outcomes[max(0, start - 1)] += heard_letters[first:last]
                 for index, other in zip(range(start, end), range(first, last), strict=False):

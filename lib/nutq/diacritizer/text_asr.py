@@ -87,7 +87,7 @@ def encode_heard(sentence: str, heard: str) -> torch.Tensor:
 
 def _places(heard: Sequence[int], text: Sequence[int]) -> torch.Tensor:
     places: list[int] = []
-    for tag, first, last, start, end in Levenshtein.opcodes(heard, text):
+    for tag, first, last, start, end in Levenshtein.opcodes(heard, text).as_list():
         places += [start] * (last - first) if tag == "delete" else range(start, end)[: last - first]
     return torch.tensor(places)
 

@@ -74,7 +74,7 @@ def score_asr(
 
 def spoken(text: str) -> str:
     """The one spelling in which a text is scored."""
-    return strip_daggers(normalize(text))
+    return strip_daggers(normalize(text, mend_lam_alif=False))
 
 
 def _mark_errors(surface: Texts) -> tuple[Ints, dict[str, dict[str, int]]]:

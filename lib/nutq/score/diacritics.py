@@ -14,16 +14,11 @@ from nutq.score.alignment import INSERTION, Alignment, Ints, Mask, Texts, align
 from nutq.score.asr import spoken
 from nutq.score.letters import Letters, mark_confusions
 from nutq.score.scores import Rate, Scores, missing
-from nutq.text import LETTERS, strip_marks
-from nutq.text.characters import COMBINERS, plain
-from nutq.text.script import DAGGER, FATHA, MARK_SIGNS, SHADDA
+from nutq.text import strip_marks
 
 DiacriticsProtocol = Literal["default", "fadel"]
 
 _ARABIC_WORD = re.compile("[\u0600-\u08ff]+")
-_UNUSUAL = re.compile(f"[^ -~،{LETTERS}{MARK_SIGNS}]")
-_VOWELLED_ALIF = re.compile(f"ا(?=[{SHADDA}{FATHA}{DAGGER}]++(?![{MARK_SIGNS}{COMBINERS}]))")
-_LOW_ALIF = "\u08ad"
 
 
 def score_diacritics(
@@ -55,10 +50,7 @@ def score_diacritics(
 
 
 def _arabic_words(text: str) -> str:
-    """`normalize` mends لاَ to لَا, but a diacritizer answers for the letter that it marked, as in
-    every published figure. So such an alif passes through as another letter."""
-    text = _VOWELLED_ALIF.sub(_LOW_ALIF, _UNUSUAL.sub(lambda found: plain(found[0]), text))
-    return " ".join(_ARABIC_WORD.findall(spoken(text))).replace(_LOW_ALIF, "ا")
+    return " ".join(_ARABIC_WORD.findall(spoken(text)))
 
 
 def _match_letters(

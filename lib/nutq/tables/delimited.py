@@ -28,9 +28,12 @@ def delimited_records(path: Path, lines: list[str], required: Sequence[str]) -> 
     start, separator = _find_header(path, lines, required)
     lines = lines[start:]
     quoted = separator != "\t" or quotes_its_cells(lines)
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(
-        lines, delimiter=separator, quoting=quoting, strict=True, skipinitialspace=quoted
+        lines,
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        strict=True,
+        skipinitialspace=quoted,
     )
     number = start + 1
     try:

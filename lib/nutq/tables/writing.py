@@ -38,7 +38,10 @@ def write_table(
 def markdown_table(rows: Sequence[Mapping[str, object]]) -> str:
     """Rows as a Markdown table in which every cell stays text."""
     header = list(dict.fromkeys(name for row in rows for name in row))
-    table = [header, *([row.get(name, "") for name in header] for row in rows)]
+    table: list[Sequence[object]] = [
+        header,
+        *([row.get(name, "") for name in header] for row in rows),
+    ]
     lines = [" | ".join(markdown_text(str(cell)) for cell in cells) for cells in table]
     lines.insert(1, " | ".join(["---"] * len(header)))
     return "".join(f"| {line} |\n" for line in lines)

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import repeat
 
 from nutq.text.characters import COMBINERS, HAMZA_ABOVE, MADDA, in_arabic_script, plain
 from nutq.text.script import (
@@ -60,8 +61,12 @@ class _Letter:
     signs: list[str] = field(default_factory=list)
 
 
-def parse(text: str, oddities: Counter[str] | None = None) -> list[Word]:
-    """The words of a text. Marks that had to be mended are counted in `oddities`."""
+def parse(
+    text: str, oddities: Counter[str] | None = None, mend_lam_alif: bool = True
+) -> list[Word]:
+    """The words of a text. Marks that had to be mended are counted in `oddities`.
+
+    لاَ is read as لَا, except by scorers: published figures count it as another vowelling."""
     oddities = Counter() if oddities is None else oddities
     pieces = [plain(character) for character in text]
     offsets = [offset for offset, piece in enumerate(pieces) for _ in piece]
@@ -69,14 +74,14 @@ def parse(text: str, oddities: Counter[str] | None = None) -> list[Word]:
     if strays := len(_STRAY_MARK.findall(cleaned)):
         oddities["mark without a letter"] += strays
     return [
-        _word(match[0], offsets[match.start() : match.end()], oddities)
+        _word(match[0], offsets[match.start() : match.end()], oddities, mend_lam_alif)
         for match in _WORD.finditer(cleaned)
     ]
 
 
-def normalize(text: str) -> str:
+def normalize(text: str, mend_lam_alif: bool = True) -> str:
     """The spoken words of a text, each in its one spelling, joined by single spaces."""
-    return " ".join(filter(None, map(_normalize_token, text.split())))
+    return " ".join(filter(None, map(_normalize_token, text.split(), repeat(mend_lam_alif))))
 
 
 def add_marks(text: str, words: Sequence[Word], classes: Sequence[Sequence[int]]) -> str:
@@ -95,13 +100,15 @@ def add_marks(text: str, words: Sequence[Word], classes: Sequence[Sequence[int]]
 
 
 @lru_cache(maxsize=1 << 20)
-def _normalize_token(token: str) -> str:
+def _normalize_token(token: str, mend_lam_alif: bool) -> str:
     if _TIDY_WORD.fullmatch(token) and not _MARKED_ALIF.search(token):
         return token
-    return " ".join(word.form for word in parse(token))
+    return " ".join(word.form for word in parse(token, None, mend_lam_alif))
 
 
-def _word(characters: str, offsets: Sequence[int], oddities: Counter[str]) -> Word:
+def _word(
+    characters: str, offsets: Sequence[int], oddities: Counter[str], mend_lam_alif: bool
+) -> Word:
     letters: list[_Letter] = []
     for character, offset in zip(characters, offsets, strict=True):
         if character in MARK_SIGNS or character == DAGGER:
@@ -113,8 +120,14 @@ def _word(characters: str, offsets: Sequence[int], oddities: Counter[str]) -> Wo
     shapes = "".join(letter.shape for letter in letters)
     marks = [_mark(letter.signs, oddities) for letter in letters]
     for index in range(1, len(marks)):
-        if _is_the_consonants(shapes[index - 1 : index + 1], marks[index - 1], marks[index]):
-            marks[index - 1 : index + 1] = _mark(marks[index - 1] + marks[index], oddities), ""
+        pair = slice(index - 1, index + 1)
+        # كتاباً and لاَ are typed with the mark after the alif, but it belongs before it.
+        tanwin = (
+            FATHATAN in marks[index] and shapes[index] in "اى" and shapes[index - 1] not in "اى"
+        )
+        lam_alif = shapes[pair] == "لا" and set("".join(marks[pair])) <= {SHADDA, FATHA}
+        if tanwin or (lam_alif and mend_lam_alif):
+            marks[pair] = _mark("".join(marks[pair]), oddities), ""
     return Word(
         shapes,
         tuple(MARK_CLASS[mark] for mark in marks),
@@ -132,13 +145,6 @@ def _combine(letters: list[_Letter], sign: str, offset: int) -> None:
         letters[-1].shape = composed
     elif in_arabic_script(sign) and sign != MADDA:  # a hamza without a seat
         letters.append(_Letter("ء", offset))
-
-
-def _is_the_consonants(pair: str, first_mark: str, second_mark: str) -> bool:
-    """كتاباً and لاَ are typed with the mark after the alif, but it belongs before it."""
-    if pair == "لا" and second_mark and set(first_mark + second_mark) <= {SHADDA, FATHA}:
-        return True
-    return pair[0] not in "اى" and pair[1] in "اى" and FATHATAN in second_mark
 
 
 def _mark(signs: Sequence[str], oddities: Counter[str]) -> str:

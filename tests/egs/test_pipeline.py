@@ -1,0 +1,177 @@
+"""Every stage for real, on a few of the demo's clips and a tiny random encoder."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import nutq
+from nutq.cli import main
+from nutq.tables import read_table, write_table
+from nutq.text import is_arabic, normalize, strip_marks
+
+ROOT = Path(__file__).parents[2]
+SETTINGS = """
+[acoustic]
+encoder = "{encoder}"
+frozen_layers = 0
+encoder_learning_rate = 3e-3
+training = {{ max_steps = 30, evaluations = 2 }}
+[text_model]
+width = 16
+training = {{ max_steps = 20, evaluations = 2 }}
+[text_asr]
+width = 16
+pretraining = {{ max_steps = 4, evaluations = 1 }}
+training = {{ max_steps = 2, evaluations = 1 }}
+[search]
+max_active = 200
+"""
+
+
+class Pipeline:
+    def __init__(self, folder):
+        self.folder, self.corpus, self.work = folder, folder / "my 'corpus'", folder / "عمل $(x)"
+
+    def run(self, *options):
+        """The steps that ran, or would."""
+        command = [ROOT / "run.sh", "--corpus", self.corpus, "--work", self.work]
+        done = subprocess.run(
+            [*command, "--config", self.folder / "conf.toml", *options],
+            env=os.environ | {"NUTQ_PYTHON": sys.executable},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        return set(re.findall(r"^(\w+) \(\w+\): (?:running|would run)", done.stderr, re.M))
+
+    def results(self):
+        return json.loads((self.work / "results.json").read_text())[f"{self.corpus.name}/test"]
+
+    def decoded(self, task):
+        return read_table(self.work / "decode" / self.corpus.name / "test" / f"{task}.default.tsv")
+
+
+@pytest.fixture(scope="module")
+def pipeline(tmp_path_factory, tiny_whisper):
+    pipeline = Pipeline(tmp_path_factory.mktemp("pipeline"))
+    for table, size in (("train", 40), ("dev", 3), ("test", 4)):
+        rows = read_table(ROOT / "egs/demo/corpus" / f"{table}.tsv")[:size]
+        write_table(pipeline.corpus / f"{table}.tsv", [{**row, "path": row.audio} for row in rows])
+    (pipeline.folder / "conf.toml").write_text(SETTINGS.format(encoder=tiny_whisper))
+    pipeline.run("--nj", "2")
+    return pipeline
+
+
+@pytest.fixture
+def copy(pipeline, tmp_path):
+    """The finished work folder, moved."""
+    copy = Pipeline(pipeline.folder)
+    copy.work = shutil.copytree(pipeline.work, tmp_path / "moved")
+    return copy
+
+
+def command(pipeline, name, source, output):
+    main([name, "--model", str(pipeline.work / "model"), "--output", str(output), str(source)])
+    return output
+
+
+def test_results_hold_every_system(pipeline):
+    results = pipeline.results()
+    assert {"default", "greedy"} <= set(results["asr"])
+    assert set(results["diacritics"]) == {"default", "text", "audio", "text_asr"}
+    assert results["asr"]["default"]["utterances"] == 4
+    assert all(scores["changed_letters"] == 0 for scores in results["diacritics"].values())
+    assert str(pipeline.folder) not in (pipeline.work / "RESULTS.md").read_text()
+
+
+def test_a_second_run_does_nothing_even_after_a_move(copy):
+    assert copy.run() == set()
+
+
+def test_lm_settings_and_more_text_leave_the_acoustic_model_alone(copy):
+    ran = copy.run("--set", "lm.order=2", "--text", ROOT / "egs/demo/text.txt", "--stop-stage", "7")
+    assert {"train_lm", "make_graph"} <= ran
+    assert "train_acoustic" not in ran
+
+
+def test_the_commands_reproduce_default(pipeline, tmp_path):
+    rows = read_table(pipeline.corpus / "test.tsv")
+    write_table(
+        bare := tmp_path / "bare.tsv", [{**r, "text": strip_marks(r["text"])} for r in rows]
+    )
+    for name, task in (("transcribe", "asr"), ("diacritize", "diacritics")):
+        output = read_table(command(pipeline, name, bare, tmp_path / "out.tsv"))
+        assert [(r["id"], r["text"]) for r in output] == [
+            (r["id"], r["text"]) for r in pipeline.decoded(task)
+        ]
+
+
+def test_text_comes_back_with_only_marks_added(pipeline, tmp_path):
+    text = "\ufeffذهب الولدِ، إلى  3 NASA!\r\n\r\n<s> ﷺ كتـــاب"
+    (tmp_path / "in.txt").write_bytes(text.encode())
+    output = command(pipeline, "diacritize", tmp_path / "in.txt", tmp_path / "out").read_bytes()
+    assert strip_marks(output.decode()) == strip_marks(text)
+    assert len(output.decode()) > len(text)
+    assert "دِ،" in output.decode()
+
+
+def test_words_are_aligned_in_order(pipeline, tmp_path):
+    command(pipeline, "align", pipeline.corpus / "test.tsv", tmp_path / "out.tsv")
+    words = read_table(tmp_path / "out.tsv", ["start"])
+    first = read_table(pipeline.corpus / "test.tsv")[0]
+    own = [word for word in words if word["id"] == first["id"]]
+    assert [word["text"] for word in own] == normalize(first["text"]).split()
+    times = [float(word[edge]) for word in own for edge in ("start", "end")]
+    assert times == sorted(times)
+
+
+def test_a_bad_file_is_reported_and_the_rest_finish(pipeline, tmp_path, capsys):
+    shutil.copy(read_table(pipeline.corpus / "test.tsv")[0].audio, tmp_path / "good.opus")
+    (tmp_path / "bad.wav").write_text("no audio")
+    with pytest.raises(SystemExit, match="1 of 2 failed"):
+        command(pipeline, "transcribe", tmp_path, tmp_path / "out.tsv")
+    assert "bad.wav: unreadable audio" in capsys.readouterr().err
+    assert [row["id"] for row in read_table(tmp_path / "out.tsv")] == ["good"]
+
+
+def test_no_command_overwrites_its_input(pipeline):
+    table = pipeline.corpus / "test.tsv"
+    with pytest.raises(SystemExit, match="would overwrite an input"):
+        command(pipeline, "diacritize", table, table)
+
+
+def test_python_with_a_moved_model(pipeline, tmp_path):
+    model = nutq.load(shutil.copytree(pipeline.work / "model", tmp_path / "model"))
+    row = read_table(pipeline.corpus / "test.tsv")[0]
+    assert model.transcribe(row.audio) == pipeline.decoded("asr")[0]["text"]
+    nothing = np.zeros(0, np.float32)
+    assert model.transcribe(nothing) == ""
+    assert model.diacritize("ذهب الولد", nothing) == model.diacritize("ذهب الولد")
+    assert strip_marks(model.diacritize("ذهب 3 أولاد", row.audio)) == "ذهب 3 أولاد"
+
+
+@pytest.mark.parametrize(
+    ("kind", "asr", "diacritics"),
+    [
+        ("pieces", {"default", "greedy"}, {"default", "text", "text_asr"}),
+        ("phones", {"default"}, {"default", "text"}),
+        ("graphemes", {"default", "greedy"}, {"default", "text"}),
+    ],
+)
+def test_a_model_trains_and_decodes_with_other_units(copy, kind, asr, diacritics):
+    copy.run(
+        "--set", f"units.kind={kind}", "--set", f"refine.pronunciations={kind == 'phones'}".lower()
+    )
+    assert {task: set(systems) for task, systems in copy.results().items()} == {
+        "asr": asr,
+        "diacritics": diacritics,
+    }
+    assert all(is_arabic(word) for row in copy.decoded("asr") for word in row["text"].split())
+    assert copy.results()["diacritics"]["default"]["changed_letters"] == 0
