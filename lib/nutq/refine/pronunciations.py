@@ -12,7 +12,7 @@ from nutq.graphs.vowelling import GivenWord, align_words
 from nutq.lexicon.lexicon import Lexicon
 from nutq.lexicon.spellings import agrees, regularize
 from nutq.lexicon.units import Units
-from nutq.text import is_fully_marked, normalize, strip_marks
+from nutq.text import is_fully_marked, normalize, strip_daggers, strip_marks
 
 
 def spoken_forms(
@@ -45,9 +45,13 @@ def reestimate(lexicon: Lexicon, said: Mapping[str, int], lexicon_weight: float)
 def _candidates(written: str, lexicon: Lexicon) -> GivenWord:
     """A word with no form is a wildcard, which absorbs whatever was said."""
     letters = strip_marks(written)
+    known = lexicon.get(letters, ())
+    if is_fully_marked(written):
+        same = (f.spelling for f in known if strip_daggers(f.spelling) == strip_daggers(written))
+        return GivenWord(letters, forms={next(same, written): 0.0})
     forms = {
         form.spelling: log(form.probability)
-        for form in lexicon.get(letters, ())
+        for form in known
         if form.probability > 0 and agrees(form.spelling, written)
     }
-    return GivenWord(letters, forms=forms or ({written: 0.0} if is_fully_marked(written) else {}))
+    return GivenWord(letters, forms=forms)
