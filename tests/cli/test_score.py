@@ -79,17 +79,26 @@ def test_several_references(run):
     scores, _ = run("score", "asr", "one.trn", "two.trn", "hyp.trn")
     assert [one["wer_lexical"] for one in scores["references"].values()] == [50, 40]
     assert scores["wer_lexical"] == 40
-    assert scores["mr_wer"] == 20  # every word is in some reference; both have one more
+    assert "mr_wer" not in scores
+    scores, _ = run("score", "asr", "one.trn", "two.trn", "hyp.trn", "--protocol=mgb3")
+    assert scores["mr_wer"] == 0  # every word is in some reference, and they lose different words
 
 
-def test_the_published_mgb3_figures(run, shared):
+@pytest.mark.parametrize(
+    ("protocol", "expected", "mr_wer"),
+    [
+        ("default", [62.43, 61.60, 62.13, 61.57], None),
+        ("mgb3", [62.61, 61.79, 62.36, 61.73], 100 * (314 + 5946 + 11025) / (5946 + 11025 + 13534)),
+    ],
+)
+def test_the_published_mgb3_figures(run, shared, protocol, expected, mr_wer):
     folder = shared / "scoring/mgb3"
     files = [folder / f"text_noverlap.{name}" for name in ("Ali", "Omar", "Alaa", "Mohamed")]
-    options = ["--ids", "--buckwalter", "--common", "--normalize", "hamza"]
+    options = ["--ids", "--buckwalter", "--common", "--normalize=hamza", f"--protocol={protocol}"]
     scores, _ = run("score", "asr", *files, folder / "hyp_chainTDNN_MGB2.QCRI", *options)
     assert scores["utterances"] == 1927
     rates = [round(one["wer_lexical"], 2) for one in scores["references"].values()]
-    assert rates == [62.43, 61.60, 62.13, 61.57]
+    assert (rates, scores.get("mr_wer")) == (expected, mr_wer)
 
 
 def test_stm_is_aligned_as_by_sclite_unless_told_otherwise(run):

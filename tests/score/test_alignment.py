@@ -4,7 +4,7 @@ from functools import cache
 import pytest
 
 from nutq.score.alignment import align, fewest_edits, side_by_side
-from nutq.score.sclite import sclite_edits
+from nutq.score.weighted import MGB3, SCLITE
 
 
 def cheapest(reference, hypothesis, gap, substitution):
@@ -23,7 +23,9 @@ def sequences(seed, size):
     return [rng.choices("abcde", k=rng.randint(0, 14)) for _ in range(size)]
 
 
-@pytest.mark.parametrize(("editor", "gap", "sub"), [(fewest_edits, 1, 1), (sclite_edits, 3, 4)])
+@pytest.mark.parametrize(
+    ("editor", "gap", "sub"), [(fewest_edits, 1, 1), (SCLITE, 3, 4), (MGB3, 1, 2)]
+)
 def test_an_alignment_is_the_cheapest_and_its_matches_match(editor, gap, sub):
     references, hypotheses = sequences(0, 200), sequences(1, 200)
     alignment = align(references, hypotheses, editor)
@@ -36,7 +38,7 @@ def test_an_alignment_is_the_cheapest_and_its_matches_match(editor, gap, sub):
     assert matched[0] == matched[1]
 
 
-@pytest.mark.parametrize("editor", [fewest_edits, sclite_edits])
+@pytest.mark.parametrize("editor", [fewest_edits, SCLITE, MGB3])
 def test_side_by_side_shows_every_item_once_and_in_order(editor):
     for pair in zip(sequences(2, 100), sequences(3, 100), strict=True):
         places = list(side_by_side(*pair, editor))
@@ -50,5 +52,5 @@ def test_sclite_edits_break_ties_as_sclite_does(tmp_path, sclite):
     for file, lines in zip(files, sides, strict=True):
         file.write_text("".join(f"{' '.join(words)} (s_{n:04})\n" for n, words in enumerate(lines)))
     expected = [errors for errors, _ in sclite(*files)]
-    assert align(*sides, sclite_edits).errors().tolist() == expected
+    assert align(*sides, SCLITE).errors().tolist() == expected
     assert align(*sides).errors().sum() < sum(map(sum, expected))

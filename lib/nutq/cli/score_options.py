@@ -35,8 +35,9 @@ def task_parsers(parser: ArgumentParser) -> list[ArgumentParser]:
     )
     asr.add_argument(
         "--protocol",
-        choices=("default", "sclite"),
-        help="sclite aligns words and ignores case as NIST's scorer does (default for STM)",
+        choices=("default", "sclite", "mgb3"),
+        help="sclite aligns words and ignores case as NIST's scorer does (default for STM); "
+        "mgb3 aligns as the MGB-3 scorer does, and gives MR-WER for several references",
     )
     diacritics = add_task("diacritics", help="diacritization: DER, WER and SER in four settings")
     diacritics.add_argument(

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from nutq.score.alignment import DELETION, EDIT_KINDS, INSERTION, Ints, Texts
+from nutq.score.alignment import DELETION, EDIT_KINDS, INSERTION, Editor, Ints, Texts, fewest_edits
 from nutq.score.letters import (
     NO_SIGN,
     SIGN_NAMES,
@@ -17,11 +16,13 @@ from nutq.score.letters import (
     mark_confusions,
     sign_indices,
 )
-from nutq.score.sclite import sclite_edits
 from nutq.score.scores import Rate, Scores, missing
+from nutq.score.weighted import MGB3, SCLITE
 from nutq.text import normalize, strip_daggers, strip_marks
 
-AsrProtocol = Literal["default", "sclite"]
+AsrProtocol = Literal["default", "sclite", "mgb3"]
+
+_WORD_EDITORS: dict[AsrProtocol, Editor] = {"default": fewest_edits, "sclite": SCLITE, "mgb3": MGB3}
 
 
 def score_asr(
@@ -34,9 +35,9 @@ def score_asr(
 
     `normalization` makes the texts of the lexical rates, which otherwise only lose their marks.
     """
-    written = Texts(list(references), [text or "" for text in hypotheses])
+    written = Texts(list(references), [text or "" for text in hypotheses], _WORD_EDITORS[protocol])
     if protocol == "sclite":
-        written = replace(written, word_editor=sclite_edits).rewritten(str.lower)
+        written = written.rewritten(str.lower)
     surface = written.rewritten(spoken)
     bare = surface.rewritten(strip_marks)
     lexical = normalization(written) if normalization else bare

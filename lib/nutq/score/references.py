@@ -14,8 +14,8 @@ from nutq.score.alternatives import settle
 from nutq.score.asr import spoken
 from nutq.score.fadel import LetterCountError
 from nutq.score.pairing import Transcripts
-from nutq.score.sclite import sclite_cost
 from nutq.score.scores import Rate, Scores
+from nutq.score.weighted import MGB3, SCLITE
 from nutq.tables.reading import table_format
 from nutq.text import strip_marks
 
@@ -50,7 +50,7 @@ def score_transcripts(
             if index not in closest or distance < closest[index][0]:
                 closest[index] = distance, text
     best = score({index: closest[index][1] for index in sorted(closest)})
-    if "lexical" in best.texts:
+    if best.texts["surface"].word_editor is MGB3:  # MR-WER depends on how ties are broken
         merged = _multi_reference_wer(each, [list(texts) for texts in candidates], len(best))
         best = replace(best, rates=best.rates | {"mr_wer": merged})
     return best, {str(file.path): scores for file, scores in zip(references, each, strict=True)}
@@ -71,12 +71,12 @@ def _distance(reference: str, hypothesis: str) -> float:
     """sclite's cost on the bare words. The marks break ties."""
     texts = [spoken(text).lower() for text in (reference, hypothesis)]
     words = (strip_marks(text).split() for text in texts)
-    return sclite_cost(*words) + Levenshtein.normalized_distance(*texts) / 2
+    return SCLITE.cost(*words) + Levenshtein.normalized_distance(*texts) / 2
 
 
 def _multi_reference_wer(each: Sequence[Scores], covered: Sequence[list[int]], size: int) -> Rate:
-    """MR-WER (Ali et al. 2015). A hypothesis word takes the best verdict of any reference, and
-    between two of its words only as many deletions count as every reference has there."""
+    """MR-WER (Ali et al. 2015), as MGB-3 counts it. A hypothesis word takes the best verdict of
+    any reference. An utterance's nth deletion counts if every reference has its nth there too."""
     tallies: list[list[Ints]] = [[] for _ in range(size)]
     for scores, utterances in zip(each, covered, strict=True):
         words = scores.texts["lexical"].words
@@ -88,12 +88,18 @@ def _multi_reference_wer(each: Sequence[Scores], covered: Sequence[list[int]], s
         parts = np.split(tally, np.cumsum(words.hypothesis_lengths + 1))[:-1]
         for index, part in zip(utterances, parts, strict=True):
             tallies[index].append(part)
-    lengths = np.array([len(parts[0]) - 1 for parts in tallies])
-    wrong, inserted, deleted = np.transpose([_mildest(parts).sum(axis=0) for parts in tallies])
-    return Rate(wrong + deleted, lengths - inserted + deleted, involves_marks=False)
+    errors, totals = np.transpose([_merged(parts) for parts in tallies])
+    return Rate(errors, totals, involves_marks=False)
 
 
-def _mildest(tallies: Sequence[Ints]) -> Ints:
-    """A GLM's alternations may be settled differently for two references; words cannot be merged
+def _merged(tallies: Sequence[Ints]) -> tuple[int, int]:
+    """One utterance's errors, and its correct, substituted and deleted words.
+
+    A GLM's alternations may be settled differently for two references; words cannot be merged
     across readings of different lengths, so the first reference's reading stands."""
-    return np.min([tally for tally in tallies if len(tally) == len(tallies[0])], axis=0)
+    stacked = np.array([tally for tally in tallies if len(tally) == len(tallies[0])])
+    wrong, inserted, deleted = stacked.transpose(2, 0, 1)  # each (references, words + 1)
+    so_far = deleted.cumsum(axis=1)
+    shared = np.maximum(so_far.min(axis=0) - (so_far - deleted).max(axis=0), 0).sum()
+    words = wrong.shape[1] - 1
+    return wrong.min(axis=0).sum() + shared, words - inserted.min(axis=0).sum() + shared
