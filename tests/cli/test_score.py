@@ -73,6 +73,27 @@ def test_ids_and_buckwalter(run):
     assert "give --ids" in run("score", "asr", "ref", "hyp")[1]
 
 
+def test_tables_still_pair_by_id_beside_a_text_file(run):
+    write({"b.txt": "كَتَبَ الْوَلَدُ\nقَرَأَ دَرْسًا\nنعم\n"})
+    wer = run("compare", "asr", "ref.tsv", "hyp.csv", "b.txt")[0]["wer_lexical"]
+    assert (wer["first"], wer["second"]) == (20, 0)
+    assert run("score", "asr", "b.txt", "ref.tsv")[0]["wer_surface"] == 0
+
+
+def test_a_forgotten_option_is_noticed_in_the_hypotheses_too(run):
+    write({"hyp": "u1 kataba\nu2 qara>a\n"})
+    notices = run("score", "asr", "ref.tsv", "hyp")[1]
+    assert "hyp: if the first word of each line is its id, give --ids" in notices
+    assert "hyp: there are no Arabic letters; if this is Buckwalter" in notices
+
+
+def test_a_glm_in_buckwalter(run):
+    write({"ref": "vum~a h*A rA}E\n", "hyp": "^m dh rAyE\n"})
+    write({"map.glm": "dh => h*A / [ ] __ [ ]\n[rAyE] => [{$y' / rA}E}]\n"})
+    scores, _ = run("score", "asr", "ref", "hyp", "--buckwalter", "--normalize=map.glm")
+    assert scores["wer_lexical"] == 0
+
+
 def test_several_references(run):
     write({"one.trn": "a b c d (s_1)\n", "two.trn": "e (s_2)\nx b y z (s_1)\n"})
     write({"hyp.trn": "a b y (s_1)\ne (s_2)\n"})
@@ -125,6 +146,8 @@ def test_compare(run, capsys):
     [
         ("asr ref.tsv more.csv", "more.csv:5: hypothesis 'z' has no reference; --common"),
         ("asr one.txt two.txt", "two.txt:2: this hypothesis has no reference"),
+        ("asr ref.tsv table.txt", "table.txt:1: this looks like a table"),
+        ("asr table.txt table.txt --ids", "table.txt:1: this looks like a table"),
         ("asr empty.txt empty.txt", "empty.txt: there are no references"),
         ("asr ref.tsv absent.tsv", "absent.tsv: No such file"),
         ("asr ref.tsv hyp.ctm", "one .stm file of references"),
@@ -137,7 +160,7 @@ def test_compare(run, capsys):
 )
 def test_mistakes_are_named(arguments, message):
     write({"more.csv": HYPOTHESES + "z,لا\n", "one.txt": "a\n", "two.txt": "a\nb\n"})
-    write({"empty.txt": "", "utterances.tsv": REFERENCES})
+    write({"empty.txt": "", "utterances.tsv": REFERENCES, "table.txt": REFERENCES})
     with pytest.raises(SystemExit, match=message):
         main(["score", *arguments.split()])
 

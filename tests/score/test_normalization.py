@@ -1,5 +1,6 @@
 import random
-import re
+import shutil
+import subprocess
 
 import pytest
 
@@ -64,8 +65,9 @@ def test_glm_headers(glm):
     assert lexical(glm("* COPY_NO_HIT = 'F'\na => b\n[ ] => [ ]"), "ca ca")[0] == "b b"
 
 
+@pytest.mark.skipif(not shutil.which("sctk"), reason="sctk is not installed")
 @pytest.mark.parametrize("seed", range(4))
-def test_at_each_place_the_first_rule_that_fits_is_applied(glm, seed):
+def test_rules_are_applied_as_by_nists_filter(glm, tmp_path, seed):
     rng = random.Random(seed)
 
     def word(longest):
@@ -74,12 +76,18 @@ def test_at_each_place_the_first_rule_that_fits_is_applied(glm, seed):
     contexts = [("", ""), (" ", " "), (" ", ""), ("a", "b")]
     olds = [rng.choice([word(3), word(3), f"{word(2)} {word(2)}"]) for _ in range(12)]
     rules = [(old, word(3), *rng.choice(contexts)) for old in olds]
-    normalization = glm("\n".join("[{}] => [{}] / [{}] __ [{}]".format(*rule) for rule in rules))
-    any_rule = "|".join(f"(?<={before})({old})(?={after})" for old, _, before, after in rules)
-    for _ in range(40):
-        line = " ".join(word(4) for _ in range(8))
-        expected = re.sub(any_rule, lambda found: rules[found.lastindex - 1][1], f" {line} ")
-        assert lexical(normalization, line)[0] == expected.strip()
+    header = "* format = 'NIST1'\n* copy_no_hit = 'T'\n* case_sensitive = 'T'\n"
+    normalization = glm(
+        header + "\n".join("[{}] => [{}] / [{}] __ [{}]".format(*rule) for rule in rules)
+    )
+    lines = [" ".join(word(4) for _ in range(8)) for _ in range(40)]
+    printed = subprocess.check_output(
+        ["sctk", "rfilter1", tmp_path / "rules.glm"],
+        input="".join(f" {line} \n" for line in lines),
+        text=True,
+    )
+    expected = [line.strip() for line in printed.splitlines()]
+    assert normalization(Texts(lines, lines)).references == expected != lines
 
 
 def test_mistakes_are_named(glm):

@@ -55,7 +55,7 @@ def _add_common_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("references", nargs="+", type=Path, metavar="REF", help="a table, text, trn or STM file")
     add("--ids", action="store_true", help="each line of a text file starts with its id")
-    add("--buckwalter", action="store_true", help="all transcripts are in Buckwalter")
+    add("--buckwalter", action="store_true", help="transcripts and GLM rules are in Buckwalter")
     add("--common", action="store_true", help="score only the utterances that every file has")
     add(
         "--bootstrap",
@@ -128,7 +128,7 @@ def _scorer(args: Namespace) -> Scorer:
     return partial(
         score_asr,
         protocol=args.protocol or ("sclite" if by_time else "default"),
-        normalization=load_normalization(args.normalize),
+        normalization=load_normalization(args.normalize, args.buckwalter),
     )
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from nutq.errors import UserError
 from nutq.score.alignment import Texts
 from nutq.score.alternatives import settle
+from nutq.score.buckwalter import in_arabic
 from nutq.tables import read_lines
 from nutq.text import normalize, strip_marks
 
@@ -17,6 +18,7 @@ _STRING = r"\s*(\[[^\]]*\]|'[^']*'|(?:\{[^}]*\}|[^/])*?)\s*"
 _RULE = re.compile(f"{_STRING}=>{_STRING}(?:/{_STRING}__?{_STRING})?")
 _HEADER = re.compile(r"""\*\s*(\w+)[\s=:]*["'](.*)["']""")
 _SECTION = re.compile(r'INPUT_DEPENDENT_APPLICATION\s*=\s*"(.*)"')
+_ALTERNATION = re.compile(r"(?<!\S)\{(.*?/.*?)\}(?!\S)")
 _SYMBOL = re.compile(r"[!-/:-@\[-`{-~]")
 _SIDES = (("ref", "stm"), ("hyp", "ctm"))  # the names by which a section chooses its side
 
@@ -33,8 +35,8 @@ class GlobalMap:
     """Rules and transcripts meet without marks, in their normalized spelling. A word that a rule
     writes with a symbol, such as `%أه`, keeps it until the rules have run."""
 
-    def __init__(self, path: Path) -> None:
-        headers, rules = _read(path)
+    def __init__(self, path: Path, buckwalter: bool = False) -> None:
+        headers, rules = _read(path, buckwalter)
         self.keeps_case = headers.get("case_sensitive", "f")[:1] in ("t", "y")
         self.copies_the_rest = headers.get("copy_no_hit", "t")[:1] in ("t", "y")
         self.symbolic = {
@@ -99,7 +101,7 @@ def _bare(text: str) -> str:
     return strip_marks(normalize(text))
 
 
-def _read(path: Path) -> tuple[dict[str, str], list[Rule]]:
+def _read(path: Path, buckwalter: bool) -> tuple[dict[str, str], list[Rule]]:
     headers, rules = {}, []
     sides: tuple[bool, ...] = (True, True)
     for number, line in enumerate(read_lines(path), 1):
@@ -111,6 +113,9 @@ def _read(path: Path) -> tuple[dict[str, str], list[Rule]]:
                 raise UserError(f"{path}:{number}: not a regular expression: {error}") from None
         elif rule := _RULE.fullmatch(statement):
             old, new, before, after = (_unquoted(string or "") for string in rule.groups())
+            if buckwalter:
+                new = _ALTERNATION.sub(r"{ \1 }", new)  # or its braces would be read as letters
+                old, new, before, after = map(in_arabic, (old, new, before, after))
             rules.append(Rule(old, new, before, after, sides))
         elif header := _HEADER.match(statement):
             headers[header[1].lower()] = header[2].lower()

@@ -17,8 +17,8 @@ FOLDS = {
 }
 
 
-def load_normalization(name: str) -> Callable[[Texts], Texts] | None:
-    """`none`, a name in FOLDS, or the path of a GLM file."""
+def load_normalization(name: str, buckwalter: bool = False) -> Callable[[Texts], Texts] | None:
+    """`none`, a name in FOLDS, or the path of a GLM file, which may be in Buckwalter."""
     if name == "none":
         return None
     if name in FOLDS:
@@ -27,7 +27,7 @@ def load_normalization(name: str) -> Callable[[Texts], Texts] | None:
         raise UserError(
             f"normalization '{name}' is neither a GLM file nor one of none, {', '.join(FOLDS)}"
         )
-    return GlobalMap(Path(name)).apply
+    return GlobalMap(Path(name), buckwalter).apply
 
 
 def _fold(text: str, letters: dict[str, str]) -> str:

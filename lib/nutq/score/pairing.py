@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 
 from nutq.errors import UserError
 from nutq.score import nist
+from nutq.score.buckwalter import in_arabic
 from nutq.tables import Row, is_table, read_utterances
-from nutq.tables.reading import table_format
-from nutq.text import from_buckwalter, to_buckwalter
+from nutq.tables.reading import TABLE_FORMATS, table_format
 
-_LATIN_PREFIX = "@@LAT"  # how the MGB corpora set a Latin word apart
-_NOT_BUCKWALTER = {"<unk>", "<UNK>", "<s>", "</s>", "{", "}"}  # tags, and an alternation's braces
+Key = str | int  # an id, or a line's place where no id stands for it
 
 
 @dataclass(frozen=True)
@@ -44,26 +44,32 @@ def pair_files(
     buckwalter: bool = False,
     common: bool = False,
 ) -> Pairing:
-    """Pair by id, or by position if any file is plain lines. A CTM pairs with an STM by time."""
+    """Pair by id, and a CTM with an STM by time. Plain lines pair by position with each other
+    and with the first file that has ids."""
     paths = [*references, *hypotheses]
     files = _read(references, hypotheses, ids)
-    by_line = not ids and any(map(_is_plain_text, paths))
-    if by_line:
+    by_line = [not ids and _is_plain_text(path) for path in paths]
+    if any(by_line):
         _drop_blank_ends(files)
     if buckwalter:
         for row in (row for rows in files for row in rows):
-            row["text"] = " ".join(map(_from_buckwalter, row["text"].split()))
-    keyed: list[dict[int | str, Row]] = [
-        {index if by_line else row["id"]: row for index, row in enumerate(rows)} for rows in files
-    ]
-    utterances: dict[int | str, Row] = {}
+            row["text"] = in_arabic(row["text"])
+    keyed = _keyed(files, by_line)
+    utterances: dict[Key, Row] = {}
     for rows in keyed[: len(references)]:
         utterances |= {key: row for key, row in rows.items() if key not in utterances}
     if not utterances:
         raise UserError(f"{references[0]}: there are no references")
-    notices = []
-    if by_line and _is_plain_text(paths[0]) and _starts_with_ids(files[0]):
-        notices.append(f"{paths[0]}: if the first word of each line is its id, give --ids")
+    notices = [
+        f"{path}: if the first word of each line is its id, give --ids"
+        for path, rows, plain in zip(paths, files, by_line, strict=True)
+        if plain and _starts_with_ids(rows)
+    ]
+    notices += [
+        f"{path}: there are no Arabic letters; if this is Buckwalter, give --buckwalter"
+        for path, rows in zip(paths, files, strict=True)
+        if _is_all_latin(rows)
+    ]
     if common:
         utterances = {key: row for key, row in utterances.items() if all(key in k for k in keyed)}
         if left_out := len(set().union(*keyed)) - len(utterances):
@@ -71,8 +77,9 @@ def pair_files(
         if not utterances:
             raise UserError(f"no utterance stands in all of {', '.join(map(str, paths))}")
     else:
-        for rows in keyed[len(references) :]:
-            _refuse_strays([row for key, row in rows.items() if key not in utterances], by_line)
+        for rows, plain in list(zip(keyed, by_line, strict=True))[len(references) :]:
+            strays = [row for key, row in rows.items() if key not in utterances]
+            _refuse_strays(strays, plain or by_line[0])
     paired = [
         Transcripts(path, [rows.get(key) for key in utterances])
         for path, rows in zip(paths, keyed, strict=True)
@@ -93,9 +100,32 @@ def _read(references: Sequence[Path], hypotheses: Sequence[Path], ids: bool) -> 
         return [scored, *(nist.read_ctm(path, segments) for path in hypotheses)]
     if {".stm", ".ctm"} & {*formats[0], *formats[1]}:
         raise UserError("scoring by time takes one .stm file of references and .ctm hypotheses")
+    return [_read_file(path, ids) for path in (*references, *hypotheses)]
+
+
+def _read_file(path: Path, ids: bool) -> list[Row]:
+    if table_format(path) == ".trn":
+        return nist.read_trn(path)
+    rows = read_utterances(path, ids)
+    if rows and _is_plain_text(path):
+        cells = re.split('[\t,"]', ",".join(rows[0].values()).lower())
+        if {"id", "text"} <= set(cells):
+            raise UserError(
+                f"{rows[0].where}: this looks like a table; its name must end in one of "
+                f"{', '.join(TABLE_FORMATS)}"
+            )
+    return rows
+
+
+def _keyed(files: Sequence[list[Row]], by_line: Sequence[bool]) -> list[dict[Key, Row]]:
+    named = next((rows for rows, plain in zip(files, by_line, strict=True) if not plain), [])
+
+    def keys(rows: list[Row], plain: bool) -> Iterator[Key]:
+        return chain((row["id"] for row in (named if plain else rows)), count())
+
     return [
-        nist.read_trn(path) if table_format(path) == ".trn" else read_utterances(path, ids)
-        for path in (*references, *hypotheses)
+        dict(zip(keys(rows, plain), rows, strict=False))
+        for rows, plain in zip(files, by_line, strict=True)
     ]
 
 
@@ -114,10 +144,9 @@ def _starts_with_ids(rows: Sequence[Row]) -> bool:
     return len(set(firsts)) == len(firsts) > 1 and all(re.search("[0-9]", word) for word in firsts)
 
 
-def _from_buckwalter(word: str) -> str:
-    if word.startswith(_LATIN_PREFIX):  # one word, whatever brackets or Arabic letters it holds
-        return "".join(filter(str.isalnum, to_buckwalter(word.removeprefix(_LATIN_PREFIX))))
-    return word if word in _NOT_BUCKWALTER else from_buckwalter(word)
+def _is_all_latin(rows: Sequence[Row]) -> bool:
+    has_arabic = any(re.search("[\u0600-\u06ff\ufb50-\ufefc]", row["text"]) for row in rows)
+    return not has_arabic and any(re.search("[A-Za-z]", row["text"]) for row in rows)
 
 
 def _refuse_strays(strays: Sequence[Row], by_line: bool) -> None:
