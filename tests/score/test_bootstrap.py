@@ -49,3 +49,9 @@ def test_pairing_finds_a_small_steady_gain_that_separate_intervals_hide():
 def test_a_system_does_not_differ_from_itself():
     comparison = Resampling().compare(scores([0, 1, 1]), scores([0, 1, 1]))["rate"]
     assert (comparison.difference, comparison.interval, comparison.p_value) == (0, (0, 0), 1)
+
+
+def test_one_block_gives_no_interval_rather_than_one_of_no_width():
+    one_speaker, system = Resampling(blocks=["s"] * 3), scores([0, 1, 1])
+    assert one_speaker.intervals(system) == Resampling().intervals(scores([1])) == {"rate": None}
+    assert one_speaker.compare(system, scores([0, 0, 0]))["rate"].interval is None

@@ -38,7 +38,7 @@ def format_comparison(comparisons: Mapping[str, Comparison]) -> str:
                 "B": Figure(one.second),
                 "B - A": f"{one.difference:+.2f}",
                 "95% interval": "{:+.2f} to {:+.2f}".format(*one.interval) if one.interval else "",
-                "p": f"{one.p_value:.3f}",
+                "p": f"{one.p_value:.2g}",
                 "Better": _verdict(name, one),
             }
             for name, one in comparisons.items()

@@ -36,10 +36,10 @@ class Resampling:
 
     def intervals(self, scores: Scores) -> dict[str, Interval | None]:
         """The 95% percentile bootstrap interval of each rate."""
-        pooled = scores.pooled()
-        rates = _percentages(self._sums(self._counts(scores), _with_replacement))
+        pooled, counts = scores.pooled(), self._counts(scores)
+        rates = _percentages(self._sums(counts, _with_replacement))
         return {
-            name: None if pooled[name] is None else _interval(sampled)
+            name: None if pooled[name] is None else _interval(sampled, len(counts))
             for name, sampled in zip(pooled, rates.T, strict=True)
         }
 
@@ -56,7 +56,9 @@ class Resampling:
         return {
             name: None
             if one is None or other is None
-            else Comparison(one, other, other - one, _interval(differences), float(p_value))
+            else Comparison(
+                one, other, other - one, _interval(differences, len(counts)), float(p_value)
+            )
             for (name, one), other, differences, p_value in zip(
                 first.pooled().items(), second.pooled().values(), resampled.T, p_values, strict=True
             )
@@ -96,7 +98,9 @@ def _percentages(sums: Floats) -> Floats:
         return 100 * sums[..., 0] / sums[..., 1]
 
 
-def _interval(sampled: Floats) -> Interval | None:
-    """A sample with nothing to score has no rate, and is left out."""
+def _interval(sampled: Floats, blocks: int) -> Interval | None:
+    """A sample with nothing to score has no rate, and is left out. One block has no spread."""
     defined = sampled[np.isfinite(sampled)]
-    return tuple(np.percentile(defined, _PERCENTILES).tolist()) if defined.size else None
+    if blocks < 2 or not defined.size:
+        return None
+    return tuple(np.percentile(defined, _PERCENTILES).tolist())
