@@ -82,3 +82,8 @@ def test_incomplete_words(word):
 def test_foreign_words_take_no_marks():
     assert [is_arabic(word) for word in normalize("وNASA ڤيديو 3").split()] == [1, 0, 1, 0]
     assert split_marks("NASA") == ("NASA", (0, 0, 0, 0))
+
+
+def test_the_waw_after_a_tanwin_is_silent():
+    assert all(is_fully_marked(normalize(word)) for word in ("عَمْرٍو", "عَمْرٌو", "وَعَمْرٍو"))
+    assert not any(is_fully_marked(normalize(word)) for word in ("عَمْرو", "عمْرٍو", "عَمْرَو"))

@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal
 
-from nutq.text.script import DAMMA, KASRA, MARK_CLASS, MARKS, SHADDA, is_arabic, split_marks
+from nutq.text.script import (
+    DAMMA,
+    DAMMATAN,
+    KASRA,
+    KASRATAN,
+    MARK_CLASS,
+    MARKS,
+    SHADDA,
+    is_arabic,
+    split_marks,
+)
 
 Vowelling = Literal["full", "partial", "none"]
 
@@ -16,6 +27,7 @@ ANY_MARK = (1 << len(MARKS)) - 1
 ANY_SHADDA = sum(1 << index for index, mark in enumerate(MARKS) if SHADDA in mark)
 
 _LENGTHENS = {"و": DAMMA, "ي": KASRA}
+_SILENT_WAW = re.compile(f"(?<=[{DAMMATAN}{KASRATAN}])و$")  # of عمرو
 _FULL_SHARE_OF_WORDS = 0.88
 _PARTIAL_SHARE_OF_LETTERS = 0.05
 
@@ -38,7 +50,7 @@ def allowed_marks(letters: str, classes: Sequence[int], vowelling: Vowelling) ->
 @lru_cache(maxsize=1 << 18)
 def is_fully_marked(word: str) -> bool:
     """Whether a normalized word has every mark that full vowelling writes."""
-    allowed = allowed_marks(*split_marks(word), "full")
+    allowed = allowed_marks(*split_marks(_SILENT_WAW.sub("", word)), "full")
     return is_arabic(word) and all(classes.bit_count() == 1 for classes in allowed)
 
 
