@@ -43,7 +43,8 @@ def delimited_records(path: Path, lines: list[str], required: Sequence[str]) -> 
                 raise UserError(f"{path}:{number}: two columns are named '{name}'")
         number = start + reader.line_num + 1
         for cells in reader:
-            if any(map(str.strip, cells)) and list(map(column_name, cells)) != header:
+            ruler = separator == "|" and not "".join(cells).strip(" :-")  # as in Markdown
+            if any(map(str.strip, cells)) and not ruler and list(map(column_name, cells)) != header:
                 yield number, _named_cells(header, cells, f"{path}:{number}", separator)
             number = start + reader.line_num + 1
     except csv.Error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from nutq.tables.delimited import Record, column_name, delimited_records
 from nutq.tables.lines import OPENERS, read_lines
 
 TABLE_FORMATS = (".tsv", ".csv", ".json", ".jsonl")
+_FENCE = re.compile(r"```\w* *[\r\n]*")
 
 
 class Row(dict[str, str]):
@@ -55,6 +57,7 @@ def read_table(
     if not any(map(str.strip, lines)):
         raise UserError(f"{path}: the file is empty")
     lines[0] = lines[0].removeprefix("\ufeff")
+    _blank_fence(lines)
     if table_format(path) in (".json", ".jsonl"):
         records = _json_records(path, "".join(lines))
     else:
@@ -82,6 +85,14 @@ def read_utterances(path: str | Path, ids: bool = False) -> list[Row]:
             rows.append(Row({"id": name, "text": "".join(text).rstrip()}, file, number))
     _check_unique(rows, ["id"])
     return rows
+
+
+def _blank_fence(lines: list[str]) -> None:
+    """A table copied from Markdown stands between two lines of backticks."""
+    fences = [index for index, line in enumerate(lines) if _FENCE.fullmatch(line)]
+    if len(fences) == 2 and not any(map(str.strip, lines[fences[1] + 1 :])):
+        for index in fences:
+            lines[index] = "\n"
 
 
 def _trimmed(cells: dict[str, str]) -> dict[str, str]:
