@@ -1,6 +1,7 @@
 """Import corpus folders that hold any of `train`, `dev` and `test*`, each a table with the columns
 id, path and text, or a Kaldi data directory."""
 
+import os
 import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -10,6 +11,7 @@ from nutq.cli.options import add_settings_arguments, settings_from
 from nutq.corpus.importing import import_sets
 from nutq.corpus.kaldi import read_kaldi_directory
 from nutq.errors import UserError
+from nutq.progress import notify
 from nutq.tables import Row, is_table, read_table
 
 SET_NAME = re.compile(r"train|dev|test.*")
@@ -40,10 +42,14 @@ def find_sets(corpus: Path) -> list[tuple[str, Path]]:
     if not corpus.is_dir():
         raise UserError(f"{corpus}: not a folder")
     sets = []
-    for source in sorted(corpus.iterdir()):
-        table = source.name.lower().split(".")[0]
-        if SET_NAME.fullmatch(table) and (is_table(source) or (source / "wav.scp").exists()):
-            sets.append((f"{corpus.resolve().name}/{table}", source))
+    name = Path(os.path.abspath(corpus)).name  # a link's own name, not its target's
+    for source in sorted(corpus.glob("[!.]*")):
+        if is_table(source) or (source / "wav.scp").exists():
+            table = source.name.lower().split(".")[0]
+            if SET_NAME.fullmatch(table):
+                sets.append((f"{name}/{table}", source))
+            else:
+                notify(f"{source}: not used, as it is not named train, dev or test*")
     if not sets:
         raise UserError(
             f"{corpus}: no train, dev or test* table (.tsv, .csv, .json, .jsonl) "

@@ -8,5 +8,9 @@
 . "${NUTQ_ROOT:-$(dirname "$0")/..}/utils/step.sh"
 manifests=$1 out=$2
 
-begin_step "$out" --reads "$manifests" --settings data
+# Audio that the import had to write lies among the manifests, so it moves with the work folder.
+shopt -s nullglob
+written_audio=("$(realpath -m -- "$manifests")"/*/*/audio)
+
+begin_step "$out" --reads "$manifests" --settings data --values "${written_audio[@]}"
 launch prepare_data nutq prepare-data "${settings[@]}" "$manifests" "$partial"

@@ -12,6 +12,7 @@ from nutq.corpus.audio import Clip
 from nutq.corpus.manifests import read_manifests
 from nutq.corpus.overlap import OverlapFinder
 from nutq.errors import UserError
+from nutq.tables import read_table, write_table
 
 TABLE_LAYOUT = runpy.run_path(str(Path(__file__).parents[2] / "local/table.py"))
 WORDS = ["كَتَبَ", "ذَهَبَ", "خَرَجَ", "جَلَسَ", "سَمِعَ", "شَرِبَ"]
@@ -54,6 +55,7 @@ def test_a_table_becomes_manifests_that_lhotse_reads(corpus):
 
 def test_every_bad_row_is_named_with_file_and_line(corpus):
     (corpus / "noise.wav").write_text("not audio")
+    (corpus / "bare.raw").write_bytes(bytes(100))
     rows = [
         ("id", "path", "start", "text"),
         ("good", "a b.wav", "", "نعم"),
@@ -62,6 +64,7 @@ def test_every_bad_row_is_named_with_file_and_line(corpus):
         ("3", "a b.wav", "", " ، "),
         ("4", "a b.wav", "5", "نعم"),
         ("5", "a b.wav", "soon", "نعم"),
+        ("6", "bare.raw", "", "نعم"),
     ]
     with pytest.raises(UserError) as error:
         imported(corpus, rows)
@@ -71,6 +74,7 @@ def test_every_bad_row_is_named_with_file_and_line(corpus):
         "transcript is empty",
         "not within",
         "not a number",
+        "no header",
     ]
     messages = str(error.value).splitlines()[1:]
     for line, (cause, message) in enumerate(zip(causes, messages, strict=True), 3):
@@ -84,6 +88,25 @@ def test_every_bad_row_is_named_with_file_and_line(corpus):
 def test_a_repeated_id(corpus):
     with pytest.raises(UserError, match=r"train\.tsv:3: id 'x' repeats line 2"):
         imported(corpus, [("id", "path", "text"), *[("x", "a b.wav", "نعم")] * 2])
+
+
+def test_a_linked_corpus_goes_by_the_name_of_the_link(corpus):
+    (link := corpus.parent / "link").symlink_to(corpus)
+    assert len(imported(link, [("id", "path", "text"), ("x", "a b.wav", "نعم")])) == 1
+
+
+def test_a_table_that_is_no_set_is_named(corpus, capsys):
+    (corpus / "valid.tsv").touch()
+    imported(corpus, [("id", "path", "text"), ("x", "a b.wav", "نعم")])
+    assert "valid.tsv: not used" in capsys.readouterr().err
+
+
+def test_audio_outside_the_corpus_is_listed_for_the_stamp(corpus):
+    outside = (corpus / "a b.wav").rename(corpus.parent / "b.wav")
+    rows = [("id", "path", "text"), ("x", str(outside), "نعم"), ("y", "../late.wav", "لا")]
+    imported(corpus, rows, ["data.skip_bad_rows=true"])
+    listed = (corpus.parent / "manifests/files_read.txt").read_text().splitlines()
+    assert {Path(name).resolve() for name in listed} == {outside, corpus.parent / "late.wav"}
 
 
 def test_a_kaldi_data_directory(corpus):
@@ -125,3 +148,13 @@ def test_dev_and_held_out_take_whole_sentences_from_train(corpus):
 def test_overlap():
     finder = OverlapFinder(["نَعَمْ", "لا", "ذهب الولد إلى بيت جده", "ذهب الولد إلى بيت جده أمس"])
     assert finder.found_in(["نعم.", "قال لا", "ثم ذَهَبَ الولد، إلى بيت جده اليوم"]) == [0, 2]
+
+
+def test_overlap_with_a_text_that_is_a_table(tmp_path):
+    for role, text in {"train": "لا", "held_out": "لا", "dev": "بلى", "test": "نعم"}.items():
+        write_table(tmp_path / role / "transcripts.tsv", [{"set": role, "id": "1", "text": text}])
+    write_table(text := tmp_path / "news.tsv", [{"date": "2020", "text": "نعم"}])
+    main(["find-overlap", "--text", str(text), str(tmp_path), str(tmp_path / "out")])
+    assert read_table(tmp_path / "out/overlap.tsv", ["id"]) == [
+        {"set": "test", "id": "1", "source": "news.tsv"}
+    ]

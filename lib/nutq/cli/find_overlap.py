@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from nutq.corpus.overlap import OverlapFinder
+from nutq.lm.prepare.cleaning import raw_lines
 from nutq.progress import notify, progress
-from nutq.tables import Row, markdown_table, read_lines, read_table, write_table
+from nutq.tables import Row, markdown_table, read_table, write_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,7 +22,7 @@ def run(args: Namespace) -> None:
     finder = OverlapFinder([row["text"] for row in rows])
     training = (row["text"] for row in _transcripts(args.data, "train", "held_out"))
     sources: list[tuple[str, Iterable[str]]] = [("training transcripts", training)]
-    sources += [(file.name, read_lines(file)) for file in args.text]
+    sources += [(file.name, raw_lines(file)) for file in args.text]
     overlap = [
         {**rows[index], "source": source}
         for source, lines in sources

@@ -66,12 +66,14 @@ class Clip:
     def open(self) -> Iterator[soundfile.SoundFile]:
         if not self.path.is_file():
             raise UserError(f"{self.path}: no such audio file")
+        formats = ", ".join(AUDIO_SUFFIXES)
+        if self.path.suffix.lower() == ".raw":  # for which soundfile wants to be told the rate
+            raise UserError(f"{self.path}: unreadable audio (it has no header); use {formats}")
         try:
             with soundfile.SoundFile(self.path) as file:
                 yield file
         except soundfile.LibsndfileError as error:
             reason = error.error_string.rstrip(".")
-            formats = ", ".join(AUDIO_SUFFIXES)
             raise UserError(f"{self.path}: unreadable audio ({reason}); use {formats}") from None
 
 
