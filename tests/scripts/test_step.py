@@ -78,6 +78,16 @@ def test_a_further_file_makes_its_reader_and_the_next_step_stale(shell):
     assert "up to date" in shell.run(first, "in", "a")
 
 
+def test_an_output_that_was_edited_by_hand_is_moved_aside(shell):
+    step = shell.step("a.sh", 'begin_step "$2"\necho made >"$partial/words"')
+    shell.run(step, "in", "out")
+    shell.run(step, "--force", "in", "out")
+    assert not (shell.folder / "stale").exists()
+    shell.write("out/words", "mine")
+    shell.run(step, "--force", "in", "out")
+    assert (read(shell, "stale/out.1/words"), read(shell, "out/words")) == ("mine", "made\n")
+
+
 def test_commands_get_the_settings_that_were_stamped(shell):
     body = 'begin_step "$2"\necho "lm.order = 5" >conf.toml\nsetting lm.order >"$partial/order"'
     shell.write("conf.toml", "lm.order = 2")

@@ -38,7 +38,7 @@ class Output:
                 )
 
     def missing_files(self) -> list[str]:
-        return sorted(self._made(self.path).difference(list_files(self.path)))
+        return sorted(self._made().difference(list_files(self.path)))
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -67,16 +67,23 @@ class Output:
         self._retire(self.path)
         self.partial.rename(self.path)
 
-    def _made(self, folder: Path) -> set[str]:
-        return set(read_record(folder / STAMP).get("made", ()))
+    def _made(self) -> set[str]:
+        return set(read_record(self.path / STAMP).get("made", ()))
+
+    def _edited(self) -> bool:
+        """Whether a file has been added or changed since the stamp, which is written last."""
+        made, finished = self._made(), (self.path / STAMP).stat().st_mtime_ns
+        return any(
+            name not in made or (self.path / name).stat().st_mtime_ns > finished
+            for name in list_files(self.path)
+        )
 
     def _retire(self, folder: Path) -> None:
-        """Deletes a folder, unless it holds a trained model or files that someone has added."""
+        """Deletes a folder, unless it holds a trained model or someone's own work."""
         shutil.rmtree(self._trash, ignore_errors=True)
         if not folder.exists():
             return
-        files = set(list_files(folder))
-        if files and (self._trained or (folder == self.path and files - self._made(folder))):
+        if any(list_files(folder)) and (self._trained or (folder == self.path and self._edited())):
             shelf = folder.parent / "stale"
             shelf.mkdir(exist_ok=True)
             names = (shelf / f"{folder.name}.{number}" for number in itertools.count(1))
