@@ -8,8 +8,18 @@ import torch
 from nutq.errors import UserError
 from nutq.settings.models import TrainingSettings
 from nutq.training.loop import Task, rate_share, seed_everything, train
+from nutq.training.weights import StoredModel
 
 SETTINGS = TrainingSettings(epochs=6, learning_rate=0.1, evaluations=6, checkpoint_seconds=0)
+
+
+class Line(StoredModel):
+    def __init__(self):
+        super().__init__({})
+        self.dropout, self.linear = torch.nn.Dropout(0.05), torch.nn.Linear(1, 1)
+
+    def forward(self, x):
+        return self.linear(self.dropout(x))
 
 
 class Regression(Task):
@@ -17,7 +27,7 @@ class Regression(Task):
 
     def __init__(self, fail_at=None, dev_slope=2.0):
         seed_everything(0)
-        self.model = torch.nn.Sequential(torch.nn.Dropout(0.05), torch.nn.Linear(1, 1))
+        self.model = Line()
         self.fail_at, self.dev_slope, self.seen = fail_at, dev_slope, []
 
     def train_batches(self, seed):
@@ -64,9 +74,40 @@ def test_a_truncated_checkpoint_starts_again(tmp_path):
     assert len(task.seen) == 30
 
 
+def test_a_failure_to_save_the_model_costs_no_training(tmp_path):
+    (tmp_path / "config.json").mkdir()
+    with pytest.raises(IsADirectoryError):
+        train(first := Regression(), SETTINGS, tmp_path)
+    (tmp_path / "config.json").rmdir()
+    train(second := Regression(), SETTINGS, tmp_path)
+    assert second.seen == []
+    assert torch.equal(Line.load(tmp_path).linear.weight, first.model.linear.weight)
+
+
+def test_the_checkpoint_of_another_model_is_refused(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        train(Regression(fail_at=1), SETTINGS, tmp_path)
+    task = Regression()
+    task.model.linear = torch.nn.Linear(1, 2)
+    with pytest.raises(UserError, match="other settings"):
+        train(task, SETTINGS, tmp_path)
+
+
+def test_nothing_to_train_on(tmp_path):
+    task = Regression()
+    task.train_batches = lambda seed: []
+    with pytest.raises(UserError, match="nothing to train on"):
+        train(task, SETTINGS, tmp_path)
+
+
+def test_endless_epochs_end_at_max_steps(tmp_path):
+    train(task := Regression(), replace(SETTINGS, epochs=float("inf"), max_steps=7), tmp_path)
+    assert len(task.seen) == 7
+
+
 def test_it_learns(tmp_path):
     train(task := Regression(), replace(SETTINGS, epochs=30), tmp_path)
-    assert task.model[1].weight.item() == pytest.approx(2, abs=0.2)
+    assert task.model.linear.weight.item() == pytest.approx(2, abs=0.2)
 
 
 def test_early_stopping_keeps_the_weights_best_on_dev(tmp_path):
@@ -80,7 +121,7 @@ def test_early_stopping_keeps_the_weights_best_on_dev(tmp_path):
 
 def test_a_loss_that_is_not_finite_stops_training(tmp_path):
     task = Regression()
-    task.model[1].bias.data.fill_(torch.inf)
+    task.model.linear.bias.data.fill_(torch.inf)
     with pytest.raises(UserError, match="no longer a number"):
         train(task, SETTINGS, tmp_path)
 

@@ -33,7 +33,7 @@ class PosteriorCache:
 
     def __init__(self, folder: Path) -> None:
         files = [safe_open(file, "np") for file in sorted(folder.glob("*.safetensors"))]
-        self._files = {key: file for file in files for key in file.offset_keys()}
+        self._files = {key: file for file in files for key in file.keys()}  # noqa: SIM118
 
     def __getitem__(self, row: Mapping[str, str]) -> Posteriors:
         return Posteriors(self._files[_key(row)].get_tensor(_key(row)).astype(np.float32))

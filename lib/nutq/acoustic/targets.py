@@ -13,6 +13,7 @@ from nutq.lexicon.units import LetterUnits, Units
 from nutq.text import Vowelling, allowed_marks, is_arabic, is_fully_marked, split_marks
 from nutq.text.vowelling import ANY_MARK, ANY_SHADDA
 
+NOT_VOWELLED = "not fully vowelled"
 _WILDCARDS = (ANY_MARK, ANY_SHADDA)  # their ids follow the units'
 _MAY_BE_BARE = "اآىوي"
 
@@ -58,7 +59,7 @@ def _word_ids(word: str, vowelling: Vowelling, units: Units) -> list[int]:
     if is_arabic(word) and units.writes_marks and not is_fully_marked(word):
         if vowelling == "full" and isinstance(units, LetterUnits):
             return _ids_with_wildcards(word, units)
-        raise UnusableError("not fully vowelled")
+        raise UnusableError(NOT_VOWELLED)
     if not (spellings := units.spell(word)):
         raise UnusableError("digits or foreign words")
     return list(spellings[0][0])
@@ -70,7 +71,7 @@ def _ids_with_wildcards(word: str, units: LetterUnits) -> list[int]:
     for letter, allowed in zip(letters, allowed_marks(letters, classes, "full"), strict=True):
         ids.append(units.letter_ids[letter])
         if allowed == ANY_MARK and (letter in _MAY_BE_BARE or not any(classes)):
-            raise UnusableError("not fully vowelled")
+            raise UnusableError(NOT_VOWELLED)
         if allowed in _WILDCARDS:
             ids.append(len(units.symbols) + _WILDCARDS.index(allowed))
         else:

@@ -16,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from nutq.acoustic.pretrained import start_model
+    from nutq.acoustic.targets import NOT_VOWELLED
     from nutq.acoustic.task import CtcTask, usable_examples
     from nutq.corpus.manifests import read_manifests
     from nutq.lexicon.units import load_units
@@ -32,19 +33,16 @@ def run(args: Namespace) -> None:
         reasons = [{"Set": s, "Set aside": n, "Why": why} for (s, why), n in set_aside.items()]
         report += "\n" + markdown_table(reasons)
     notify(report)
-    dev = (
-        usable_examples(read_manifests(args.data / "dev"), units)[0]
-        or usable_examples(read_manifests(args.data / "held_out"), units)[0]
-    )
+    dev, dev_set_aside = usable_examples(read_manifests(args.data / "dev"), units)
+    dev = dev or usable_examples(read_manifests(args.data / "held_out"), units)[0]
     if not examples or not dev:
-        raise UserError(
-            f"{'dev' if examples else 'train'} has no usable utterance. {units.name.capitalize()} "
-            "need vowelled transcripts; for bare ones, set units.kind=graphemes"
-        )
+        role, lost = ("dev", dev_set_aside) if examples else ("train", set_aside)
+        causes = sorted({why for _, why in lost})
+        hint = ". For bare transcripts, set units.kind=graphemes" * (NOT_VOWELLED in causes)
+        raise UserError(f"{role} has no usable utterance: {'; '.join(causes)}{hint}")
 
     seed_everything(settings.training.seed)
     model = start_model(settings, len(units.symbols))
     train(CtcTask(model, units, examples, dev, settings), settings.training, args.out)
-    model.save(args.out)
     units.save(args.out / "units.json")
     (args.out / "report.md").write_text(report, encoding="utf-8")

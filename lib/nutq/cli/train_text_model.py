@@ -29,4 +29,3 @@ def run(args: Namespace) -> None:
     seed_everything(settings.training.seed)
     model = TextModel(settings.width, settings.layers, settings.dropout)
     train(MarkTask(model, pool, settings.batch_letters), settings.training, args.out)
-    model.save(args.out)

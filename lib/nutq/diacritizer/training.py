@@ -45,7 +45,6 @@ def train_text_asr(
             settings.pretraining,
             pretrained,
         )
-        model.save(pretrained)
 
     filtered = [
         s if is_consistent(s.text, s.heard or "", settings.consistency) else s._replace(heard="")
@@ -53,4 +52,3 @@ def train_text_asr(
     ]
     model, pool = TextAsrModel.load(pretrained), SentencePool([(filtered, len(filtered))], dev)
     train(TextAsrTask(model, pool, settings.batch_letters, errors), settings.training, out)
-    model.save(out)

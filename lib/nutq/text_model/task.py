@@ -10,11 +10,12 @@ import torch
 from nutq.text_model.encoding import SYMBOL, encode, mark_loss, padded
 from nutq.text_model.sentences import Sentence, SentencePool, shuffled_batches
 from nutq.training.loop import Batch, Task
+from nutq.training.weights import StoredModel
 
 
 @dataclass
 class MarkTask(Task[Sentence]):
-    model: torch.nn.Module
+    model: StoredModel
     pool: SentencePool
     batch_letters: int
 

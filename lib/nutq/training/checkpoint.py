@@ -12,6 +12,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
+from nutq.errors import UserError
 from nutq.progress import notify
 
 
@@ -67,7 +68,10 @@ class TrainingState:
         except SafetensorError:
             notify(f"{file} is damaged, so training starts again")
             return
-        self.model.load_state_dict(groups.pop("model"))
+        try:
+            self.model.load_state_dict(groups.pop("model"))
+        except RuntimeError:
+            raise UserError(f"{file} is of a model with other settings; move it away") from None
         self.best_weights = groups.pop("best", {})
         moments = {int(index): state for index, state in groups.items()}
         self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})

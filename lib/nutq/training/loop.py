@@ -20,7 +20,7 @@ from nutq.errors import UserError
 from nutq.progress import notify, progress
 from nutq.settings.models import TrainingSettings
 from nutq.training.checkpoint import TrainingState
-from nutq.training.weights import best_device
+from nutq.training.weights import StoredModel, best_device
 
 Example = TypeVar("Example")
 Batch = dict[str, torch.Tensor]
@@ -30,7 +30,7 @@ _MOST_LOADERS = 8
 class Task(ABC, Generic[Example]):
     """What one kind of model brings to the loop."""
 
-    model: torch.nn.Module
+    model: StoredModel
 
     @abstractmethod
     def train_batches(self, seed: int) -> Sequence[Sequence[Example]]:
@@ -53,7 +53,7 @@ class Task(ABC, Generic[Example]):
 
 
 def train(task: Task[Example], settings: TrainingSettings, folder: Path) -> None:
-    """Leave the model with the weights that did best on dev, and its curve in `folder`."""
+    """Leave the model with the weights that did best on dev, and save it and its curve."""
     folder.mkdir(parents=True, exist_ok=True)
     checkpoint = folder / "checkpoint.safetensors"
     task.model.to(best_device())
@@ -68,7 +68,9 @@ def train(task: Task[Example], settings: TrainingSettings, folder: Path) -> None
     state.restore(checkpoint)
 
     epoch_steps = len(task.train_batches(settings.seed))
-    total = min(settings.max_steps, math.ceil(settings.epochs * epoch_steps))
+    if not epoch_steps:
+        raise UserError("there is nothing to train on; is any transcript or text vowelled?")
+    total = math.ceil(min(settings.max_steps, settings.epochs * epoch_steps))
     between_evaluations = math.ceil(total / settings.evaluations)
     saved_at = time.monotonic()
     for batch in progress(
@@ -94,7 +96,8 @@ def train(task: Task[Example], settings: TrainingSettings, folder: Path) -> None
     task.model.load_state_dict(state.best_weights)
     task.model.eval()
     (folder / "curve.jsonl").write_text("".join(json.dumps(point) + "\n" for point in state.curve))
-    checkpoint.unlink(missing_ok=True)
+    task.model.save(folder)
+    checkpoint.unlink(missing_ok=True)  # only now, or a full disk would cost the whole training
 
 
 def rate_share(step: int, total: int, warmup_share: float) -> float:
