@@ -159,3 +159,18 @@ def test_the_real_defaults_have_their_declared_types(tmp_path):
 def test_every_recipe_sets_only_keys_that_exist():
     loaded = [load_settings([path]) for path in Path(__file__).parents[2].glob("egs/*/*.toml")]
     assert any(settings != Settings() for settings in loaded)
+
+
+@pytest.mark.parametrize(
+    "assignment",
+    [
+        "text_model.dropout=10",
+        "text_asr.training.max_gradient_norm=0",
+        "acoustic.training.weight_decay=-1",
+        "acoustic.augmentation.frequency_warp=8",
+    ],
+)
+def test_a_model_setting_out_of_range_is_named_before_anything_runs(assignment):
+    key = assignment.partition("=")[0].rpartition(".")[2]
+    with pytest.raises(UserError, match=f"{key} must"):
+        load_settings(assignments=[assignment])

@@ -9,6 +9,16 @@ def _require(holds: bool, rule: str) -> None:
         raise ValueError(rule)
 
 
+def _positive(section: object, *keys: str) -> None:
+    for key in keys:
+        _require(getattr(section, key) > 0, f"{key} must be positive")
+
+
+def _fractions(section: object, *keys: str) -> None:
+    for key in keys:
+        _require(0 <= getattr(section, key) <= 1, f"{key} must lie between 0 and 1")
+
+
 @dataclass(frozen=True)
 class DataSettings:
     layout: str = "table"  # the program in local/ that reads the corpus
@@ -38,11 +48,9 @@ class TrainingSettings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        counts = self.epochs, self.max_steps, self.evaluations, self.patience, self.learning_rate
-        _require(
-            min(counts) > 0,
-            "epochs, max_steps, evaluations, patience and learning_rate must be positive",
-        )
+        _positive(self, "epochs", "max_steps", "evaluations", "patience")
+        _positive(self, "learning_rate", "max_gradient_norm")
+        _fractions(self, "warmup_share", "weight_decay")
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,8 @@ class AugmentationSettings:
 
     def __post_init__(self) -> None:
         _require(0 < self.slowest_tempo <= self.fastest_tempo, "0 < slowest_tempo <= fastest_tempo")
+        _require(0 <= self.frequency_warp <= 0.5, "frequency_warp must lie between 0 and 0.5")
+        _fractions(self, "time_mask_share")
 
 
 @dataclass(frozen=True)
@@ -67,7 +77,8 @@ class AcousticSettings:
     training: TrainingSettings = TrainingSettings()
 
     def __post_init__(self) -> None:
-        _require(self.batch_seconds > 0, "batch_seconds must be positive")
+        _positive(self, "batch_seconds")
+        _fractions(self, "encoder_learning_rate")
         _require(self.frozen_layers >= 0, "frozen_layers cannot be negative")
 
 
@@ -81,7 +92,8 @@ class TextModelSettings:
     training: TrainingSettings = TrainingSettings(max_steps=10_000)
 
     def __post_init__(self) -> None:
-        _require(min(self.width, self.layers, self.batch_letters) > 0, "sizes must be positive")
+        _positive(self, "width", "layers", "batch_letters")
+        _fractions(self, "dropout", "source_exponent")
 
 
 @dataclass(frozen=True)
@@ -95,5 +107,6 @@ class TextAsrSettings:
     training: TrainingSettings = TrainingSettings(epochs=8.0, max_steps=2000, learning_rate=2e-4)
 
     def __post_init__(self) -> None:
-        _require(min(self.layers, self.batch_letters) > 0, "sizes must be positive")
-        _require(self.width > 0 and self.width % 8 == 0, "width must be a multiple of 8")
+        _positive(self, "width", "layers", "batch_letters")
+        _fractions(self, "dropout", "consistency")
+        _require(self.width % 8 == 0, "width must be a multiple of 8")
