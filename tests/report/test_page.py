@@ -98,3 +98,11 @@ def test_nutq_score_writes_a_report_though_the_audio_is_gone(tmp_path, capsys, t
     main(["score", task, str(files[0]), str(files[1]), f"--report={files[2]}"])
     assert "no audio in the report for 'u'" in capsys.readouterr().err
     assert re.search('<span class="(mark|letter)">بَ|<span class="letter">كَ', files[2].read_text())
+
+
+@pytest.mark.parametrize("declared", ["Full", "by hand"])
+def test_full_vowelling_is_known_however_its_column_is_filled(tmp_path, declared):
+    table, report = tmp_path / "ref.tsv", tmp_path / "report.html"
+    table.write_text(f"id\tvowelling\ttext\nu\t{declared}\tكَتَبَ\n", encoding="utf-8")
+    main(["score", "asr", str(table), str(table), f"--report={report}"])
+    assert 'class="note"' not in report.read_text(encoding="utf-8")

@@ -82,3 +82,8 @@ def test_numbers_and_latin_words_count_as_words_but_not_as_letters_to_mark():
 
 def test_nothing_to_score():
     assert set(score_asr([], []).pooled().values()) == {None}
+
+
+def test_a_string_is_not_taken_for_a_list_of_utterances():
+    with pytest.raises(TypeError, match="lists of utterances"):
+        score_asr("كَتَبَ", "كُتِبَ")

@@ -96,6 +96,18 @@ class Texts:
     hypotheses: list[str]
     word_editor: Editor = fewest_edits
 
+    @classmethod
+    def of(
+        cls,
+        references: Sequence[str],
+        hypotheses: Sequence[str | None],
+        word_editor: Editor = fewest_edits,
+    ) -> Texts:
+        """A missing hypothesis is an empty one."""
+        if isinstance(references, str) or isinstance(hypotheses, str):
+            raise TypeError("give two lists of utterances, not strings")
+        return cls(list(references), [text or "" for text in hypotheses], word_editor)
+
     @cached_property
     def words(self) -> Alignment:
         references, hypotheses = map(str.split, self.references), map(str.split, self.hypotheses)

@@ -35,7 +35,7 @@ def score_asr(
 
     `normalization` makes the texts of the lexical rates, which otherwise only lose their marks.
     """
-    written = Texts(list(references), [text or "" for text in hypotheses], _WORD_EDITORS[protocol])
+    written = Texts.of(references, hypotheses, _WORD_EDITORS[protocol])
     if protocol == "sclite":
         written = written.rewritten(str.lower)
     surface = written.rewritten(spoken)

@@ -27,8 +27,8 @@ def score_diacritics(
     protocol: DiacriticsProtocol = "default",
 ) -> Scores:
     """Score vowelled texts as people write them. A hypothesis of None counts as deleted."""
-    written = Texts(list(references), [text or "" for text in hypotheses])
-    surface = written.rewritten(fadel.clean if protocol == "fadel" else _arabic_words)
+    read = {"default": _arabic_words, "fadel": fadel.clean}[protocol]
+    surface = Texts.of(references, hypotheses).rewritten(read)
     bare = surface.rewritten(strip_marks)
     changed = [
         index

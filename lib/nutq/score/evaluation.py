@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from nutq.errors import UserError
 from nutq.score.asr import score_asr
@@ -15,7 +15,7 @@ from nutq.score.pairing import pair_files
 from nutq.score.references import Scorer
 from nutq.score.result import Result
 from nutq.tables import Row, read_table
-from nutq.text import infer_vowelling
+from nutq.text import Vowelling, infer_vowelling
 
 SCORERS: dict[str, Scorer] = {"asr": score_asr, "diacritics": score_diacritics}
 
@@ -53,8 +53,10 @@ class Evaluation:
     def vowelling(self) -> str:
         if not self.has_marks:
             return "none"
-        declared = self.first.utterances[0].get("vowelling")
-        return declared or infer_vowelling(self.first.scores.texts["surface"].references)
+        declared = self.first.utterances[0].get("vowelling", "").lower()
+        if declared in get_args(Vowelling):
+            return declared
+        return infer_vowelling(self.first.scores.texts["surface"].references)
 
 
 def evaluate(data: Path, overlap: Path, decode: Path) -> Iterator[Evaluation]:
