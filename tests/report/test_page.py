@@ -106,3 +106,11 @@ def test_full_vowelling_is_known_however_its_column_is_filled(tmp_path, declared
     table.write_text(f"id\tvowelling\ttext\nu\t{declared}\tكَتَبَ\n", encoding="utf-8")
     main(["score", "asr", str(table), str(table), f"--report={report}"])
     assert 'class="note"' not in report.read_text(encoding="utf-8")
+
+
+def test_a_right_word_between_a_deletion_and_an_insertion_is_not_coloured(tmp_path):
+    files = [tmp_path / name for name in ("ref.txt", "hyp.txt", "report.html")]
+    files[0].write_text("قد كتب\n", encoding="utf-8")
+    files[1].write_text("كتب له\n", encoding="utf-8")
+    main(["score", "asr", str(files[0]), str(files[1]), f"--report={files[2]}"])
+    assert '<div class="pair"><bdi class="reference">كتب' in files[2].read_text(encoding="utf-8")

@@ -14,6 +14,7 @@ from nutq.score.alignment import item_at, side_by_side
 from nutq.score.details import word_confusions
 from nutq.score.evaluation import Evaluation
 from nutq.score.result import Result
+from nutq.score.weighted import SCLITE
 from nutq.tables import Row
 from nutq.text import MARKS, strip_marks
 from nutq.text.script import MARK_SIGNS
@@ -63,7 +64,10 @@ def worst_utterances(evaluation: Evaluation) -> list[Utterance]:
         if not rate.counts[index]:
             break
         reference, hypothesis = texts.references[index], texts.hypotheses[index]
-        places = list(side_by_side(strip_marks(reference).split(), strip_marks(hypothesis).split()))
+        # Unlike the fewest edits, sclite's costs keep a right word between two gaps in its place.
+        places = side_by_side(
+            strip_marks(reference).split(), strip_marks(hypothesis).split(), SCLITE
+        )
         ours, theirs = reference.split(), hypothesis.split()
         words = [
             compare_words(item_at(ours, left), item_at(theirs, right), evaluation.is_fully_vowelled)
