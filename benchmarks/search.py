@@ -50,7 +50,7 @@ def main() -> None:
 
     def report(lattices: list[Lattice]) -> None:
         paths = timed("  best path", lambda lattice: lattice.best_path(settings.weights), lattices)
-        texts = [graph.spell(path.arcs) for path in paths]
+        texts = [path.text for path in paths]
         rates = score_asr([row["text"] for row in rows], texts).pooled()
         density = sum(len(lattice.arcs) for lattice in lattices) / seconds
         print(
@@ -60,7 +60,7 @@ def main() -> None:
 
     first = timed("first pass", lambda frames: decode(graph, frames, settings), posteriors)
     report(first)
-    report(timed("rescoring", lambda lattice: rescore(lattice, graph.words, lm, settings), first))
+    report(timed("rescoring", lambda lattice: rescore(lattice, lm, settings), first))
     given = [list(map(unmarked, strip_marks(normalize(row["text"])).split())) for row in rows]
     timed("letters given", align_words, given, [units] * len(rows), posteriors)
 

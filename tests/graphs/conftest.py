@@ -1,5 +1,8 @@
+import numpy as np
 import pytest
 import torch
+
+from nutq.lexicon.units import LetterUnits
 
 
 @pytest.fixture(scope="session")
@@ -13,3 +16,17 @@ def ctc_viterbi():
         return -torch.ctc_loss(sharp[:, None], targets, *lengths, 0, 0).item() / 1e6
 
     return score
+
+
+@pytest.fixture(scope="session")
+def spoken():
+    """Sharp posteriors of a text: each unit on a frame of its own, and a blank after it."""
+
+    def posteriors(text, units=None, others=-15):
+        units = units or LetterUnits()
+        ids = [unit for form in text.split() for unit in (*units.spell(form)[0][0], units.boundary)]
+        log_probs = np.full((2 * len(ids), len(units.symbols)), others, np.float32)
+        log_probs[np.arange(0, len(log_probs), 2), ids] = log_probs[1::2, units.blank] = 0
+        return log_probs[:-2]
+
+    return posteriors

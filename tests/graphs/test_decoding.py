@@ -19,7 +19,7 @@ from nutq.text import strip_marks
 
 WEIGHTS = Weights(0.8, 0.8, 0.5)
 WIDE = SearchSettings(np.inf, np.inf, 1000, 50.0, 1000, 1000, WEIGHTS)
-EVERY_FORM = GraphSettings(min_form_probability=0.0)
+EVERY_FORM = GraphSettings(min_form_probability=0.0, escape=False)
 FORMS = {"لَ": 0.3, "لِ": 0.7, "لَنْ": 1.0, "لل": 1.0, "نَ": 0.4, "نَٰ": 0.6}
 LEXICON = Lexicon(
     {
@@ -56,13 +56,6 @@ def bigram(rng, words):
     return NgramModel.from_levels(words, levels, [np.log(backoffs), np.zeros(len(word))])
 
 
-def spoken(text):
-    ids = [unit for form in text.split() for unit in (*UNITS.spell(form)[0][0], UNITS.boundary)]
-    log_probs = np.full((2 * len(ids), len(UNITS.symbols)), -15, np.float32)
-    log_probs[np.arange(0, len(log_probs), 2), ids] = log_probs[1::2, UNITS.blank] = 0
-    return log_probs[:-2]
-
-
 def recognize(graph, log_probs):
     return decode(graph, log_probs, SearchSettings()).best_path(WEIGHTS)
 
@@ -93,7 +86,7 @@ def test_decoding_equals_brute_force_over_sentences(seed, ctc_viterbi):
 
     graph = decoding_graph(LEXICON, units, lm, EVERY_FORM)
     best = decode(graph, log_probs, WIDE).best_path(WEIGHTS)
-    assert graph.spell(best.arcs) == text
+    assert best.text == text
     assert [graph.words[word] for word in best.arcs["word"]] == strip_marks(text).split()
     found = [best.score, best.acoustic, best.arcs["pronunciation"].sum()]
     assert found == pytest.approx(scores, abs=1e-3)
@@ -106,54 +99,58 @@ def lm():
 
 @pytest.fixture(scope="module")
 def graph(lm):
-    return decoding_graph(LEXICON, UNITS, lm, GraphSettings())
+    return decoding_graph(LEXICON, UNITS, lm, GraphSettings(escape=False))
 
 
-def test_words_have_their_frames_and_homophones_share_the_lattice(graph):
+def test_words_have_their_frames_and_homophones_share_the_lattice(graph, spoken):
     lattice = decode(graph, spoken("لَنْ نَ"), SearchSettings())
     best = lattice.best_path(WEIGHTS)
-    assert graph.spell(best.arcs) == "لَنْ نَٰ"
+    assert best.text == "لَنْ نَٰ"
     assert best.arcs[["start", "end"]].tolist() == [(0, 7), (10, 13)]
     assert "نَ" in {graph.forms[form] for form in lattice.arcs["form"] if form >= 0}
 
 
 @pytest.mark.parametrize("frames", [0, 1, 500])
-def test_silence_is_the_empty_sentence(graph, lm, frames):
+def test_silence_is_the_empty_sentence(graph, spoken, lm, frames):
     best = recognize(graph, np.repeat(spoken("لَ")[1:2], frames, axis=0))
-    assert graph.spell(best.arcs) == ""
+    assert best.text == ""
     assert best.score == pytest.approx(WEIGHTS.lm * lm.score([]), abs=1e-4)
 
 
-def test_the_search_recovers_after_an_unknown_word(graph):
-    words = graph.spell(recognize(graph, spoken("لَنْ مُسْتَشْفَى لِ لَنْ")).arcs).split()
+def test_the_search_recovers_after_an_unknown_word(graph, spoken):
+    words = recognize(graph, spoken("لَنْ مُسْتَشْفَى لِ لَنْ")).text.split()
     assert (words[0], *words[-2:]) == ("لَنْ", "لِ", "لَنْ")
 
 
-def test_a_rare_form_is_left_out_after_histories_but_still_found(graph, lm):
-    smaller = decoding_graph(LEXICON, UNITS, lm, GraphSettings(min_form_probability=1.0))
+def test_a_rare_form_is_left_out_after_histories_but_still_found(graph, spoken, lm):
+    smaller = decoding_graph(
+        LEXICON, UNITS, lm, GraphSettings(min_form_probability=1.0, escape=False)
+    )
     assert len(smaller.arcs) < len(graph.arcs)
-    assert smaller.spell(recognize(smaller, spoken("لَ لَ لَنْ لَ")).arcs) == "لَ لَ لَنْ لَ"
+    assert recognize(smaller, spoken("لَ لَ لَنْ لَ")).text == "لَ لَ لَنْ لَ"
 
 
-def test_in_a_vowelled_lm_each_form_is_a_word():
+def test_in_a_vowelled_lm_each_form_is_a_word(spoken):
     lm = bigram(np.random.default_rng(0), ["لَ", "لِ", "مِنْ"])
-    graph = decoding_graph(LEXICON, UNITS, lm, GraphSettings())
-    arcs = recognize(graph, spoken("لَ مِنْ لَنْ")).arcs
-    assert graph.spell(arcs) == "لَ مِنْ لَنْ"
+    graph = decoding_graph(LEXICON, UNITS, lm, GraphSettings(escape=False))
+    best = recognize(graph, spoken("لَ مِنْ لَنْ"))
+    arcs = best.arcs
+    assert best.text == "لَ مِنْ لَنْ"
     assert [graph.words[word] for word in arcs["word"]] == ["لَ", "مِنْ", "<unk>"]
     assert arcs["pronunciation"] == pytest.approx([0, 0, log(1 / 3)])
 
 
 def test_a_lexicon_that_the_units_cannot_spell_is_refused(lm):
     with pytest.raises(UserError, match="can spell no word"):
-        decoding_graph(Lexicon({"12": [Form("12", 1, 1)]}), UNITS, lm, GraphSettings())
+        decoding_graph(Lexicon({"12": [Form("12", 1, 1)]}), UNITS, lm, GraphSettings(escape=False))
 
 
-def test_the_command_takes_folders_or_files(tmp_path, lm, graph):
+def test_the_command_takes_folders_or_files(tmp_path, lm):
     LEXICON.write(tmp_path / "lexicon.tsv")
     UNITS.save(tmp_path / "units.json")
     lm.save(tmp_path / "first_pass")
     write_arpa(lm, tmp_path / "lm.arpa")
+    graph = decoding_graph(LEXICON, UNITS, lm, GraphSettings())
     main(["make-graph", *[str(tmp_path)] * 3, str(tmp_path / "a")])
     main(
         ["make-graph", *(str(tmp_path / n) for n in ("lexicon.tsv", "lm.arpa", "units.json", "b"))]

@@ -34,5 +34,5 @@ def test_targets_decode_to_their_sentence(kind, sentence):
     log_probs = np.full((len(frames), len(units.symbols)), -15, np.float32)
     log_probs[range(len(frames)), frames] = 0
     path = decode(graph, log_probs, settings.search).best_path(settings.search.weights)
-    heard = graph.spell(path.arcs)
+    heard = path.text
     assert heard == said if units.writes_marks else strip_marks(heard) == strip_marks(said)

@@ -9,7 +9,8 @@ from nutq.errors import UserError
 from nutq.search import decoder
 from nutq.search.decoder import decode, search
 from nutq.search.graph import ARC, EPSILON, LABEL, NO_LABEL, Graph, Symbols, index_arcs
-from nutq.search.lattice import SENTENCE_END, load_lattices, save_lattices
+from nutq.search.lattice import SENTENCE_END
+from nutq.search.lattice_files import load_lattices, save_lattices
 from nutq.settings.search import SearchSettings, Weights
 
 BLANK, BOUNDARY, UNITS = 0, 1, 4
@@ -159,6 +160,7 @@ def test_graphs_and_lattices_come_back_from_their_files(tmp_path):
     assert list(back) == list(lattices)
     assert np.array_equal(back["../آية 1"].arcs, decode(graph, log_probs, WIDE).arcs)
     assert np.array_equal(back["2"].arcs, lattices["2"].arcs)
+    assert back["../آية 1"].forms == lattices["../آية 1"].forms
     (tmp_path / "graph/arcs.npy").write_bytes(b"")
     with pytest.raises(UserError, match=r"arcs\.npy: missing or damaged"):
         Graph.load(tmp_path / "graph")

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from nutq.lm.model import SPECIAL_WORDS, Level, NgramModel
-from nutq.search.graph import Symbols
 from nutq.search.lattice import LATTICE_ARC, SENTENCE_END, Lattice
 from nutq.search.rescoring import rescore
 from nutq.settings.search import SearchSettings, Weights
 
-WORDS = Symbols.pack(["c", "unknown", "a", "b"])
+WORDS = ["c", "unknown", "a", "b"]
+FORMS = {form: WORDS[form // 2] + "َ" * (form % 2) for form in range(2 * len(WORDS))}
 WEIGHTS = Weights(0.7, 0.4, 0.2)
 WIDE = SearchSettings(
     lattice_beam=1e3, max_arcs_per_frame=10**6, max_histories=999, weights=WEIGHTS
@@ -35,7 +35,7 @@ def random_lattice(rng, nodes=6):
             for form in rng.choice(2 * len(WORDS), 2, replace=False):
                 rows.append((source, target, target, form // 2, form, 0, 0, *-3 * rng.random(3)))
     rows.append((nodes - 1, nodes, nodes, SENTENCE_END, SENTENCE_END, 0, 0, -1, -1, 0))
-    return Lattice(np.array(rows, LATTICE_ARC))
+    return Lattice(np.array(rows, LATTICE_ARC), FORMS)
 
 
 def paths(lattice):
@@ -56,13 +56,13 @@ def exact(lm, steps):
 def test_every_path_keeps_its_other_scores_and_gets_the_models(order):
     rng = np.random.default_rng(order)
     lm, lattice = random_lm(rng, order), random_lattice(rng)
-    rescored = rescore(lattice, WORDS, lm, WIDE)
+    rescored = rescore(lattice, lm, WIDE)
     totals = []
     for (steps, old), (same, new) in zip(paths(lattice), paths(rescored), strict=True):
         assert steps == same
         assert new == pytest.approx([old[0], exact(lm, steps), old[2]], abs=1e-4)
         totals.append(new @ [1, WEIGHTS.lm, WEIGHTS.pronunciation] + WEIGHTS.word * len(steps[1:]))
-    narrow = rescore(lattice, WORDS, lm, replace(WIDE, lattice_beam=0.5))
+    narrow = rescore(lattice, lm, replace(WIDE, lattice_beam=0.5))
     assert narrow.best_path(WEIGHTS).score == pytest.approx(max(totals), abs=1e-4)
     assert len(narrow.arcs) < len(rescored.arcs)
 
@@ -70,7 +70,7 @@ def test_every_path_keeps_its_other_scores_and_gets_the_models(order):
 def test_a_limit_on_histories_drops_paths_but_keeps_scores_exact():
     rng = np.random.default_rng(0)
     lm, lattice = random_lm(rng, 4), random_lattice(rng)
-    rescored = rescore(lattice, WORDS, lm, replace(WIDE, max_histories=2))
+    rescored = rescore(lattice, lm, replace(WIDE, max_histories=2))
     assert rescored.arcs["target"].max() <= 2 * lattice.arcs["target"].max()
     for steps, scores in paths(rescored):
         assert scores[1] == pytest.approx(exact(lm, steps), abs=1e-4)
@@ -85,5 +85,5 @@ def test_a_word_found_both_directly_and_by_backing_off_has_one_path():
         (3, 4, 10, SENTENCE_END, SENTENCE_END, 8, 8, 0, -1, 0),
     ]
     lm = random_lm(np.random.default_rng(0), 3)
-    [(_, scores)] = paths(rescore(Lattice(np.array(rows, LATTICE_ARC)), WORDS, lm, WIDE))
+    [(_, scores)] = paths(rescore(Lattice(np.array(rows, LATTICE_ARC), FORMS), lm, WIDE))
     assert scores == pytest.approx([-3, lm.score(["a", "b"]), 0], abs=1e-4)

@@ -9,13 +9,28 @@ import numpy as np
 from numba import njit
 
 from nutq.errors import UserError
+from nutq.graphs.escape import escape_arcs, spelling_model
 from nutq.lexicon.lexicon import Lexicon
 from nutq.lexicon.units import Units
 from nutq.lm.model import BOS, EOS, ROOT, SPECIAL_WORDS, UNK, NgramModel
 from nutq.progress import notify, progress
-from nutq.search.graph import ARC, EPSILON, LABEL, NO_LABEL, Graph, Symbols, index_arcs
+from nutq.search.graph import (
+    ARC,
+    EPSILON,
+    ESCAPED,
+    LABEL,
+    NO_LABEL,
+    Escape,
+    Graph,
+    Symbols,
+    index_arcs,
+)
 from nutq.settings.search import GraphSettings
 from nutq.text import strip_marks
+
+UNIGRAM_STATE = 1
+# An LM that saw few unknown words would shut the escape, so their spellings make up the difference.
+_LEAST_UNKNOWN, _MOST_LIFT = log(0.01), 12.0
 
 
 def decoding_graph(
@@ -25,7 +40,8 @@ def decoding_graph(
 
     State 0 takes boundaries before the first word, state 1 is the LM's unigram state, and the LM's
     other states follow. No suffix is shared, so that words with different histories never compete
-    before they reach the lattice.
+    before they reach the lattice. The escape comes last; it is the word `<unk>` of the unigram
+    state, and its pronunciations are all spellings.
     """
     forms, labels, spellings, spelling_offsets = _pronunciations(lexicon, units, lm)
     model, parents = lm.arrays, lm.parents()
@@ -52,15 +68,26 @@ def decoding_graph(
     first_state = state_of[model.next_state[1 + BOS]]
     opening = np.array([(EPSILON, first_state, 0, NO_LABEL), (units.boundary, 0, 0, NO_LABEL)], ARC)
     sources = np.concatenate([np.zeros(2, np.int32), state_of[histories], sources])
-    arcs, offsets = index_arcs(sources, np.concatenate([opening, backoffs, arcs]), states)
+    arcs, escape = np.concatenate([opening, backoffs, arcs]), None
+
+    if settings.escape and units.reads_text:
+        unknown = float(model.log_prob[1 + UNK])
+        lift = np.clip(_LEAST_UNKNOWN - unknown, 0, _MOST_LIFT)
+        entry = np.array([(EPSILON, states, unknown + lift, NO_LABEL)], ARC)
+        spelling = spelling_model(spellings, spelling_offsets, units, settings)
+        after_unknown = state_of[model.next_state[1 + UNK]]
+        inner_sources, inner, end = escape_arcs(spelling, units, states, after_unknown, len(labels))
+        sources = np.concatenate([sources, [UNIGRAM_STATE], inner_sources], dtype=np.int32)
+        arcs = np.concatenate([arcs, entry, inner])
+        labels = np.append(labels, np.array((UNK, ESCAPED, lift), LABEL))
+        escape, states = Escape(range(states, end), units), end
+    arcs, offsets = index_arcs(sources, arcs, states)
 
     finals = np.full(lm_states, -np.inf, np.float32)
     endings = model.word == EOS
     finals[state_of[parents[endings]]] = model.log_prob[endings]
-    words = Symbols.pack(lm.words)
-    return Graph(
-        arcs, offsets, finals, labels, len(units.symbols), units.blank, units.boundary, words, forms
-    )
+    unit_ids = len(units.symbols), units.blank, units.boundary
+    return Graph(arcs, offsets, finals, labels, *unit_ids, Symbols.pack(lm.words), forms, escape)
 
 
 def _class_forms(lexicon: Lexicon, lm: NgramModel) -> Iterator[tuple[int, str, float]]:

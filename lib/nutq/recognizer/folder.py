@@ -101,7 +101,9 @@ def assemble(out: Path, networks: Mapping[str, Path], lexicon: Path, lm: Path, g
         if StoredModel.is_in(folder):
             files |= {f"{name}/{file}": folder / file for file in StoredModel.FILES}
     files |= {f"lm/{file.name}": file for file in (lm / "full").iterdir()}
-    files |= {f"graph/{file.name}": file for file in graph.glob("*.npy")}
+    files |= {
+        f"graph/{file.name}": file for file in (*graph.glob("*.npy"), *graph.glob("units.json"))
+    }
     for name, source in files.items():
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, out / name)

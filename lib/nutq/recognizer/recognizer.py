@@ -47,7 +47,7 @@ class Recognizer:
         if system == "greedy":
             return heard.greedy_text(self.model.units)
         best = self.lattice(heard).best_path(self.model.tuning.search.weights)
-        words = strip_daggers(self.model.graph.spell(best.arcs))
+        words = strip_daggers(best.text)
         if why_left_out(self.model, "diacritics", "default"):
             return words
         # The lexicon settled the letters; the marks are chosen over all their vowellings.
@@ -100,9 +100,7 @@ class Recognizer:
 
     def lattice(self, heard: Posteriors) -> Lattice:
         graph, settings = self.model.graph, self.model.tuning.search
-        return rescore(
-            decode(graph, heard.log_probs, settings), graph.words, self.model.lm, settings
-        )
+        return rescore(decode(graph, heard.log_probs, settings), self.model.lm, settings)
 
     def evidence(self, sentences: Sequence[str]) -> list[list[WordEvidence]]:
         scored = zip(sentences, self.model.text_model.mark_log_probs(sentences), strict=True)

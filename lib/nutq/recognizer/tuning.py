@@ -60,8 +60,7 @@ def _tune_search(recognizer: Recognizer, dev: Sequence[Heard]) -> Weights:
     lattices = [recognizer.lattice(heard) for _, heard in progress(dev, "decoding dev")]
 
     def lexical_wer(weights: Weights) -> float:
-        spell = recognizer.model.graph.spell
-        hypotheses = [spell(lattice.best_path(weights).arcs) for lattice in lattices]
+        hypotheses = [lattice.best_path(weights).text for lattice in lattices]
         return score_asr(references, hypotheses).pooled()["wer_lexical"] or 0.0
 
     return descend(recognizer.model.tuning.search.weights, _SEARCH_GRID, lexical_wer)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from nutq.errors import UserError
-from nutq.search.graph import EPSILON, Graph
+from nutq.search.graph import EPSILON, ESCAPED, Graph
 from nutq.search.kernel import NOT_STARTED, TOKEN, Limits, advance
 from nutq.search.lattice import LATTICE_ARC, SENTENCE_END, Lattice, prune
+from nutq.search.trail import STEP, compact, spelt
 from nutq.settings.search import SearchSettings
 
 _ARCS_BETWEEN_PRUNINGS = 1 << 16
@@ -34,20 +37,23 @@ def search(graph: Graph, log_probs: np.ndarray, settings: SearchSettings) -> tup
         float(settings.weights.word),
     )
     tokens, arcs = _start_tokens(graph, limits.graph_scale), np.empty(0, LATTICE_ARC)
-    frame = 0
+    trail, frame = np.zeros(1, STEP), 0
     while frame < len(frames):
         arcs, tokens["node"] = prune(arcs, tokens["node"], settings)
+        trail = compact(trail, tokens, arcs)
         closing = frame == len(log_probs)
-        tokens, words, frame = advance(
+        tokens, trail, words, frame = advance(
             graph.arcs,
             graph.offsets,
             graph.labels,
             graph.blank,
             graph.boundary,
+            (graph.escape_states.start, graph.escape_states.stop),
             frames,
             frame,
             len(frames) if closing else len(log_probs),
             tokens,
+            trail,
             _node_count(arcs),
             max(len(arcs), _ARCS_BETWEEN_PRUNINGS),
             # A path that can end must not lose to unfinished ones on the last step.
@@ -56,7 +62,30 @@ def search(graph: Graph, log_probs: np.ndarray, settings: SearchSettings) -> tup
         arcs = np.concatenate([arcs, words])
     endings, complete = _endings(graph, tokens)
     endings["target"], endings["frame"] = _node_count(arcs), len(frames)
-    return Lattice(np.concatenate([arcs, endings])).pruned(settings), complete
+    arcs = Lattice(np.concatenate([arcs, endings])).pruned(settings).arcs
+    trail = compact(trail, tokens[:0], arcs)
+    return named_lattice(graph, arcs, spelt(trail, arcs["form"])), complete
+
+
+def named_lattice(
+    graph: Graph, arcs: np.ndarray, escaped: Iterable[tuple[int, tuple[int, ...]]]
+) -> Lattice:
+    """Arcs with the spellings of their forms. `escaped` gives the units of each form up to
+    ESCAPED; those that read alike become one form."""
+    ids, index = np.unique(arcs["form"], return_inverse=True)
+    forms = {form: graph.forms[form] for form in ids.tolist() if 0 <= form < len(graph.forms)}
+    if graph.escape:
+        by_units: dict[tuple[int, ...], int] = {}
+        by_spelling: dict[str, int] = {}
+        renamed = {}
+        for form, units in escaped:
+            if units not in by_units:
+                spelling = graph.escape.units.read(units)
+                by_units[units] = by_spelling.setdefault(spelling, ESCAPED - len(by_spelling))
+            renamed[form] = by_units[units]
+        forms |= {form: spelling for spelling, form in by_spelling.items()}
+        arcs["form"] = np.array([renamed.get(form, form) for form in ids.tolist()])[index]
+    return Lattice(arcs, forms)
 
 
 def _close_utterance(graph: Graph, log_probs: np.ndarray) -> np.ndarray:
@@ -85,7 +114,7 @@ def _start_tokens(graph: Graph, scale: float) -> np.ndarray:
         weights.append(weights[-1] + float(arcs[0]["weight"]))
     tokens = np.zeros(len(states), TOKEN)
     tokens["state"], tokens["unit"], tokens["start"] = states, graph.blank, NOT_STARTED
-    tokens["weight"], tokens["score"] = weights, scale * np.array(weights)
+    tokens["weight"], tokens["score"], tokens["arc"] = weights, scale * np.array(weights), -1
     return tokens[np.argsort(-tokens["score"])]
 
 

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from nutq.errors import UserError
+from nutq.lexicon.units import Units, load_units
 
 EPSILON = -1
 NO_LABEL = -1
+ESCAPED = -2  # the form of the label that ends an unknown word
 ARC = np.dtype([("unit", "i4"), ("target", "i4"), ("weight", "f4"), ("label", "i4")])
 LABEL = np.dtype([("word", "i4"), ("form", "i4"), ("pronunciation", "f4")])
 
@@ -39,6 +42,17 @@ class Symbols:
 NO_SYMBOLS = Symbols.pack(())
 
 
+class Escape(NamedTuple):
+    """Ordinary states and arcs, whose path spells an unknown word.
+
+    One epsilon enters the first state. The only way out is a boundary arc whose label has the form
+    ESCAPED; the word is what the units since the epsilon read as.
+    """
+
+    states: range
+    units: Units
+
+
 @dataclass(frozen=True)
 class Graph:
     """State 0 is the start. Weights are natural logs; higher is better.
@@ -56,19 +70,24 @@ class Graph:
     boundary: int
     words: Symbols = NO_SYMBOLS
     forms: Symbols = NO_SYMBOLS
+    escape: Escape | None = None
 
-    def spell(self, path: np.ndarray) -> str:
-        """The vowelled text of a sequence of lattice arcs."""
-        return " ".join(self.forms[form] for form in path["form"])
+    @property
+    def escape_states(self) -> range:
+        return self.escape.states if self.escape else range(0)
 
     def save(self, folder: str | Path) -> None:
         Path(folder).mkdir(parents=True, exist_ok=True)
+        units = [self.unit_count, self.blank, self.boundary]
+        if self.escape:
+            units += [self.escape.states.start, self.escape.states.stop]
+            self.escape.units.save(Path(folder, "units.json"))
         arrays = {
             "arcs": self.arcs,
             "offsets": self.offsets,
             "finals": self.finals,
             "labels": self.labels,
-            "units": np.array([self.unit_count, self.blank, self.boundary]),
+            "units": np.array(units),
             "words": self.words.text,
             "word_offsets": self.words.offsets,
             "forms": self.forms.text,
@@ -87,7 +106,7 @@ class Graph:
             except (OSError, ValueError, EOFError):
                 raise UserError(f"{path}: missing or damaged; make the graph again") from None
 
-        unit_count, blank, boundary = mapped("units").tolist()
+        unit_count, blank, boundary, *escape = mapped("units").tolist()
         return cls(
             mapped("arcs"),
             mapped("offsets"),
@@ -98,6 +117,7 @@ class Graph:
             boundary,
             Symbols(mapped("words"), mapped("word_offsets")),
             Symbols(mapped("forms"), mapped("form_offsets")),
+            Escape(range(*escape), load_units(Path(folder, "units.json"))) if escape else None,
         )
 
 

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from nutq.search.graph import EPSILON, NO_LABEL
+from nutq.search.graph import EPSILON, ESCAPED, NO_LABEL
 from nutq.search.lattice import LATTICE_ARC
+from nutq.search.trail import STEP, extend
 
 TOKEN = np.dtype(
     [
@@ -25,6 +26,8 @@ TOKEN = np.dtype(
         ("start", "i4"),
         ("end", "i4"),
         ("bucket", "i4"),  # its place in the hash table
+        ("step", "i4"),  # what it has spelt in the escape
+        ("arc", "i4"),  # the escape's arc that it took on this frame, or -1
     ]
 )
 NOT_STARTED = -1
@@ -49,17 +52,21 @@ def advance(
     labels: np.ndarray,
     blank: int,
     boundary: int,
+    escape: tuple[int, int],
     log_probs: np.ndarray,
     frame: int,
     last_frame: int,
     tokens: np.ndarray,
+    old_trail: np.ndarray,
     nodes: int,
     max_words: int,
     limits: Limits,
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """Pass tokens on from `frame` up to `last_frame`, or until `max_words` lattice arcs are made.
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    """Pass tokens on from `frame` up to `last_frame`, or until `max_words` lattice arcs or steps
+    of the trail are made.
 
-    Returns the tokens, the new lattice arcs (whose new nodes count from `nodes`) and the frame.
+    Returns the tokens, the trail, the new lattice arcs (whose new nodes count from `nodes`) and
+    the frame.
     """
     capacity = max(_ROOM * limits.max_active, len(tokens))
     old, new = np.empty(capacity, TOKEN), np.empty(capacity, TOKEN)
@@ -70,6 +77,10 @@ def advance(
     active, word_count = len(tokens), 0
     for i in range(active):
         old[i] = tokens[i]
+    steps, max_steps = len(old_trail), len(old_trail) + max_words
+    trail = np.empty(max_steps + capacity, STEP)
+    for i in range(steps):
+        trail[i] = old_trail[i]
 
     # A closure, since passing the arrays would spend a third of the time on counting references.
     def place(state: int, unit: int, count: int) -> tuple[int, int]:
@@ -87,7 +98,7 @@ def advance(
             count += 1
         return slot, count
 
-    while frame < last_frame and word_count < max_words:
+    while frame < last_frame and word_count < max_words and steps < max_steps:
         loudest, length = _read_frames(log_probs[frame:last_frame], blank, limits, emissions)
         floor, beam = _floor(old[:active], limits)
         count, ended = 0, 0
@@ -108,11 +119,12 @@ def advance(
                         heir = new[slot]
                         heir.score, heir.node, heir.weight = score, token.node, token.weight
                         heir.acoustic = token.acoustic + emissions[unit]
-                        heir.start = token.start
+                        heir.start, heir.step, heir.arc = token.start, token.step, -1
                         heir.end = frame + 1 if repeats and unit != boundary else token.end
 
             if token.score + loudest <= best - beam:
                 continue
+            escaping = escape[0] <= token.state < escape[1]
             for index in range(offsets[token.state], offsets[token.state + 1]):
                 arc = arcs[index]
                 unit = arc.unit
@@ -135,18 +147,23 @@ def advance(
                         if score > heir.score:
                             heir.score, heir.node, heir.weight = score, token.node, weight
                             heir.acoustic, heir.start, heir.end = acoustic, start, end
+                            heir.step, heir.arc = token.step, index if escaping else -1
                     elif score > heir.score - limits.lattice_beam and ended < capacity:
                         word, label = words[word_count + ended], labels[arc.label]
                         word.source, word.target, word.frame = token.node, slot, frame
                         word.word, word.form = label.word, label.form
                         word.start, word.end, word.acoustic = start, end, acoustic
-                        word.lm = weight - label.pronunciation
                         word.pronunciation = label.pronunciation
+                        if escaping:
+                            word.form = ESCAPED - token.step
+                            word.pronunciation += trail[token.step].weight + arc.weight
+                        word.lm = weight - word.pronunciation
                         word_scores[ended] = score
                         ended += 1
                         if score > heir.score:
                             heir.score, heir.node, heir.weight = score, _NEW_NODE, 0.0
                             heir.acoustic, heir.start, heir.end = 0.0, NOT_STARTED, end
+                            heir.step, heir.arc = 0, -1
                     best = max(best, heir.score)
 
                     first = offsets[state]
@@ -161,8 +178,9 @@ def advance(
         )
         word_count += kept
         active = _collect(new[:count], table, best - beam, old)
+        steps = extend(trail, steps, old[:active], arcs)
         frame += length
-    return old[:active].copy(), words[:word_count], frame
+    return old[:active].copy(), trail[:steps], words[:word_count], frame
 
 
 @njit(cache=True, nogil=True)

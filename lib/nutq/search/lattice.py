@@ -1,15 +1,18 @@
-"""The one lattice type, with its best path, its pruning and its files."""
+"""The one lattice type, with its best path, its posteriors and its pruning."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numba import njit
 
+from nutq.lm.model import UNK
+from nutq.search.graph import ESCAPED
 from nutq.settings.search import SearchSettings, Weights
+from nutq.text import strip_marks
 
 SENTENCE_END = -1
 LATTICE_ARC = np.dtype(
@@ -18,7 +21,7 @@ LATTICE_ARC = np.dtype(
         ("target", "i4"),
         ("frame", "i4"),  # where the target stands; `acoustic` covers all frames since the source
         ("word", "i4"),  # the class, or SENTENCE_END
-        ("form", "i4"),
+        ("form", "i4"),  # the graph's; ESCAPED or lower if the escape spelt it
         ("start", "i4"),  # the word's units lie in the frames start:end
         ("end", "i4"),
         ("acoustic", "f4"),
@@ -37,26 +40,62 @@ class Lattice:
     """
 
     arcs: np.ndarray  # LATTICE_ARC
+    forms: Mapping[int, str] = field(default_factory=dict)  # the spellings of the arcs' forms
+
+    @cached_property
+    def classes(self) -> tuple[list[str], np.ndarray]:
+        """The bare words, the first being "" for SENTENCE_END, and each arc's index into them."""
+        forms, index = np.unique(self.arcs["form"], return_inverse=True)
+        ids = {"": 0}
+        bare = (strip_marks(self.forms.get(form, "")) for form in forms.tolist())
+        classes = np.array([ids.setdefault(word, len(ids)) for word in bare])
+        return list(ids), classes[index]
+
+    @cached_property
+    def node_frames(self) -> np.ndarray:
+        frames = np.full(self.arcs["target"][-1] + 1, -1)
+        frames[self.arcs["target"]] = self.arcs["frame"]
+        return frames
 
     def best_path(self, weights: Weights) -> Hypothesis:
         scores, best_in = _forward(self.arcs, weigh(self.arcs, weights))
-        path = self.arcs[_trace_back(self.arcs, best_in)]
-        return Hypothesis(path[:-1], float(scores[-1]), float(path["acoustic"].sum(dtype="f8")))
+        return Hypothesis(self, _trace_back(self.arcs, best_in), float(scores[-1]))
+
+    def posteriors(self, weights: Weights, scale: float = 1.0) -> tuple[np.ndarray, float]:
+        """Each arc's share of all paths, and the log of their total. `scale` multiplies scores."""
+        return _forward_backward(self.arcs, scale * weigh(self.arcs, weights))
 
     def pruned(self, settings: SearchSettings) -> Lattice:
         arcs, _ = prune(self.arcs, self.arcs["target"][-1:], settings)
-        return Lattice(arcs)
+        return Lattice(arcs, self.forms)
 
 
 @dataclass(frozen=True)
 class Hypothesis:
-    arcs: np.ndarray  # LATTICE_ARC, one for each word
+    lattice: Lattice
+    path: np.ndarray  # indices of the lattice's arcs, the SENTENCE_END arc included
     score: float  # the weighted sum
-    acoustic: float  # over all frames
+
+    @property
+    def arcs(self) -> np.ndarray:
+        """One for each word."""
+        return self.lattice.arcs[self.path[:-1]]
+
+    @property
+    def acoustic(self) -> float:
+        """Over all frames."""
+        return float(self.lattice.arcs["acoustic"][self.path].sum(dtype="f8"))
+
+    @property
+    def text(self) -> str:
+        forms = self.lattice.arcs["form"][self.path[:-1]].tolist()
+        return " ".join(map(self.lattice.forms.__getitem__, forms))
 
 
 def weigh(arcs: np.ndarray, weights: Weights) -> np.ndarray:
-    return _weigh(arcs, float(weights.lm), float(weights.pronunciation), float(weights.word))
+    known = float(weights.pronunciation), float(weights.word)
+    unknown = float(weights.lm * weights.spelling), float(weights.word + weights.escape)
+    return _weigh(arcs, float(weights.lm), known, unknown)
 
 
 def prune(
@@ -74,30 +113,16 @@ def prune(
     return kept, renumbered[ends]
 
 
-def save_lattices(path: str | Path, lattices: Mapping[str, Lattice]) -> None:
-    arcs = [lattice.arcs for lattice in lattices.values()]
-    with open(path, "wb") as file:
-        np.savez(
-            file,
-            ids=np.array(list(lattices), str),
-            offsets=np.cumsum([0, *map(len, arcs)]),
-            arcs=np.concatenate([np.empty(0, LATTICE_ARC), *arcs]),
-        )
-
-
-def load_lattices(path: str | Path) -> dict[str, Lattice]:
-    with np.load(path) as file:
-        ids, offsets, arcs = file["ids"].tolist(), file["offsets"], file["arcs"]
-    return {id_: Lattice(arcs[offsets[i] : offsets[i + 1]]) for i, id_ in enumerate(ids)}
-
-
 @njit(cache=True, nogil=True)
-def _weigh(arcs: np.ndarray, lm: float, pronunciation: float, word: float) -> np.ndarray:
+def _weigh(
+    arcs: np.ndarray, lm: float, known: tuple[float, float], unknown: tuple[float, float]
+) -> np.ndarray:
     scores = np.empty(len(arcs))
     for i, arc in enumerate(arcs):
+        pronunciation, bonus = unknown if arc.form <= ESCAPED and arc.word == UNK else known
         scores[i] = arc.acoustic + lm * arc.lm + pronunciation * arc.pronunciation
         if arc.word != SENTENCE_END:
-            scores[i] += word
+            scores[i] += bonus
     return scores
 
 
@@ -111,6 +136,22 @@ def _forward(arcs: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarr
         if best_in[arc.target] < 0 or score > best[arc.target]:
             best[arc.target], best_in[arc.target] = score, i
     return best, best_in
+
+
+@njit(cache=True, nogil=True)
+def _forward_backward(arcs: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, float]:
+    nodes = arcs[-1].target + 1
+    before, after = np.full(nodes, -np.inf), np.full(nodes, -np.inf)
+    before[0] = after[-1] = 0.0
+    for i, arc in enumerate(arcs):
+        before[arc.target] = np.logaddexp(before[arc.target], before[arc.source] + scores[i])
+    posteriors = np.empty(len(arcs))
+    for i in range(len(arcs) - 1, -1, -1):
+        arc = arcs[i]
+        onward = scores[i] + after[arc.target]
+        after[arc.source] = np.logaddexp(after[arc.source], onward)
+        posteriors[i] = np.exp(before[arc.source] + onward - before[-1])
+    return posteriors, before[-1]
 
 
 @njit(cache=True, nogil=True)

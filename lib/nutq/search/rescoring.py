@@ -2,39 +2,59 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 from numba import njit
 
 from nutq.lm.model import EOS, UNK, NgramArrays, NgramModel, start_state, step
-from nutq.search.graph import Symbols
+from nutq.search.graph import ESCAPED
 from nutq.search.lattice import LATTICE_ARC, SENTENCE_END, Lattice, weigh
 from nutq.settings.search import SearchSettings
+from nutq.text import strip_marks
+
+UNLISTED_FORM = -6.0  # the log probability, given its class, of a form that the escape spelt
 
 
-def rescore(lattice: Lattice, words: Symbols, lm: NgramModel, settings: SearchSettings) -> Lattice:
-    """A lattice whose LM scores are exactly those of `lm`. `words` are the graph's.
+def rescore(
+    lattice: Lattice, lm: NgramModel, settings: SearchSettings, bonuses: NgramModel | None = None
+) -> Lattice:
+    """A lattice whose classes and LM scores are exactly those of `lm`, plus any `bonuses`.
 
     The model takes the place of the graph, so any word that ends on a frame may be followed by any
-    that begins there, and each sequence of forms and frames has just one path.
+    that begins there, and each sequence of forms and frames has just one path. That suits a
+    decoding graph's lattices, but would let a grammar's leave the grammar.
     """
     arcs = _merge_by_frame(lattice.arcs)
-    classes, index = np.unique(arcs["word"], return_inverse=True)
-    lm_words = [
-        EOS if word == SENTENCE_END else lm.word_ids.get(words[word], UNK)
-        for word in classes.tolist()
+    words = _model_words(arcs, lattice, lm)
+    arcs["word"], arcs["lm"] = np.where(words == EOS, SENTENCE_END, words), 0
+    arcs["pronunciation"][(arcs["form"] <= ESCAPED) & (words != UNK)] = UNLISTED_FORM
+    if bonuses:
+        arcs = _add_scores(arcs, _model_words(arcs, lattice, bonuses), bonuses, settings)
+        words = _model_words(arcs, lattice, lm)
+    return Lattice(_add_scores(arcs, words, lm, settings), lattice.forms).pruned(settings)
+
+
+def _model_words(arcs: np.ndarray, lattice: Lattice, model: NgramModel) -> np.ndarray:
+    """What each arc counts as: its form if the model's words have marks, or else its letters."""
+    forms, index = np.unique(arcs["form"], return_inverse=True)
+    ids = model.word_ids
+    words = [
+        EOS
+        if form == SENTENCE_END
+        else ids.get(spelling := lattice.forms[form]) or ids.get(strip_marks(spelling), UNK)
+        for form in forms.tolist()
     ]
-    expanded = _expand(
-        arcs,
-        np.array(lm_words)[index],
-        weigh(arcs, replace(settings.weights, lm=0.0)),
-        lm.arrays,
-        float(settings.weights.lm),
-        float(settings.lattice_beam),
-        settings.max_histories,
+    return np.array(words)[index]
+
+
+def _add_scores(
+    arcs: np.ndarray, words: np.ndarray, model: NgramModel, settings: SearchSettings
+) -> np.ndarray:
+    weights, beam = settings.weights, float(settings.lattice_beam)
+    scores = weigh(arcs, weights)
+    arcs = _expand(
+        arcs, words, scores, model.arrays, float(weights.lm), beam, settings.max_histories
     )
-    return Lattice(expanded).pruned(settings)
+    return arcs.take(np.argsort(arcs["target"], kind="stable"))
 
 
 def _merge_by_frame(arcs: np.ndarray) -> np.ndarray:
@@ -61,7 +81,7 @@ def _expand(
     beam: float,
     max_histories: int,
 ) -> np.ndarray:
-    """Split each node by LM state. Node n becomes the nodes `first[n]:first[n + 1]`."""
+    """Split each node by LM state, and add the scores. Node n becomes the nodes `first[n]:first[n + 1]`."""
     first, states, best = [0, 1], [start_state(lm)], [0.0]
     expanded, count = np.empty(len(arcs), LATTICE_ARC), 0
     begin = 0
@@ -96,7 +116,8 @@ def _expand(
             if totals[way] >= best[node] - beam:
                 expanded[count] = arcs[origins[way]]
                 arc = expanded[count]
-                arc.source, arc.target, arc.lm = sources[way], node, log_probs[way]
+                arc.source, arc.target = sources[way], node
+                arc.lm += log_probs[way]
                 count += 1
         first.append(len(states))
         begin = end

@@ -8,10 +8,15 @@ class GraphSettings:
     # After a history, a word has only forms at least this likely, and always its likeliest.
     # The others are reached by backing off.
     min_form_probability: float = 0.01
+    escape: bool = True  # spell unknown words, where the units give text without a lexicon
+    escape_order: int = 5  # of the n-gram model of spellings, in units
+    escape_ngrams: int = 40_000  # that model is pruned to this size
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_form_probability <= 1:
             raise ValueError("min_form_probability must lie between 0 and 1")
+        if self.escape_order < 2 or self.escape_ngrams < 1000:
+            raise ValueError("escape_order must be at least 2, and escape_ngrams at least 1000")
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,8 @@ class Weights:
     lm: float = 0.75
     pronunciation: float = 0.75
     word: float = 1.5  # added once for each word
+    spelling: float = 1.0  # of an unknown word's spelling, as a multiple of `lm`
+    escape: float = 0.0  # added once more for each unknown word
 
 
 @dataclass(frozen=True)
@@ -41,5 +48,5 @@ class SearchSettings:
                 raise ValueError(f"{name} must be above 0")
         if self.lattice_beam < 0:
             raise ValueError("lattice_beam cannot be negative")
-        if self.weights.lm < 0 or self.weights.pronunciation < 0:
-            raise ValueError("weights.lm and weights.pronunciation cannot be negative")
+        if min(self.weights.lm, self.weights.pronunciation, self.weights.spelling) < 0:
+            raise ValueError("weights.lm, .pronunciation and .spelling cannot be negative")
