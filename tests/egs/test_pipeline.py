@@ -40,7 +40,7 @@ class Pipeline:
         self.folder, self.corpus, self.work = folder, folder / "my 'corpus'", folder / "عمل $(x)"
 
     def run(self, *options):
-        """The steps that ran, or would."""
+        """The steps that ran."""
         command = [ROOT / "run.sh", "--corpus", self.corpus, "--work", self.work]
         done = subprocess.run(
             [*command, "--config", self.folder / "conf.toml", *options],
@@ -49,7 +49,7 @@ class Pipeline:
             text=True,
         )
         assert done.returncode == 0, done.stderr
-        return set(re.findall(r"^(\w+) \(\w+\): (?:running|would run)", done.stderr, re.M))
+        return set(re.findall(r"^(\w+) \(\w+\): running", done.stderr, re.M))
 
     def results(self):
         return json.loads((self.work / "results.json").read_text())[f"{self.corpus.name}/test"]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nutq
 from nutq.cli.inference import Cells, add_model_arguments, write_results
+from nutq.recognizer.systems import check_system
 from nutq.tables import Row, read_table
 
 
@@ -19,6 +20,7 @@ def run(args: Namespace) -> None:
     from nutq.corpus.audio import Clip
 
     rows, recognizer = read_table(args.input, ("id", "path", "text")), nutq.load(args.model)
+    check_system(recognizer.model, "diacritics", "default")
 
     def aligned(row: Row) -> list[Cells]:
         clip = Clip.from_row(row)
