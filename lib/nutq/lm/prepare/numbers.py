@@ -18,6 +18,7 @@ _SCALES = (
     (10**6, "مليون", "ملايين"),
     (10**3, "ألف", "آلاف"),
 )
+_FINAL_DUAL = re.compile("(مئت|ألف|ليون|مليار)ين$")
 _MOST_DIGITS = 15
 # One dot before three digits is a decimal point, as in 1.125, unless they are zeros.
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:(?:,\d{3})+|(?:\.\d{3}){2,}|\.000))(?:[.,](\d+))?")
@@ -44,19 +45,20 @@ def ordinal(number: int, feminine: bool = False) -> str:
     if number == 1:
         return "الأولى" if feminine else "الأول"
     if number != 10 and (unit == 0 or number > 100):
-        return "ال" + cardinal(number).replace(" و", " وال")
+        return with_article(cardinal(number))
     first = "ال" + _ORDINALS[unit or 10] + "ة" * feminine
     if number <= 10:
         return first
     return f"{first} عشر{'ة' * feminine}" if tens == 1 else f"{first} وال{_TENS[tens]}"
 
 
-def clock_time(hour: int, minute: int) -> str:
-    hour = hour % 12 or 12
-    said = "الواحدة" if hour == 1 else ordinal(hour, feminine=True)
-    named = {0: "", 1: " ودقيقة", 2: " ودقيقتين", 15: " والربع", 30: " والنصف"}
-    minutes = f" و{cardinal(minute, feminine=True)} {'دقائق' if minute <= 10 else 'دقيقة'}"
-    return said + named.get(minute, minutes)
+def with_article(said: str) -> str:
+    return "ال" + re.sub(" و(?!احد)", " وال", said)
+
+
+def in_construct(said: str) -> str:
+    """A dual loses its nun before what it counts: مئتي ريال."""
+    return _FINAL_DUAL.sub(r"\1ي", said)
 
 
 def read_number(written: str, feminine: bool = False) -> str:
@@ -70,10 +72,14 @@ def read_number(written: str, feminine: bool = False) -> str:
     return (" فاصلة " if len(parts) == 2 else " ").join(map(_read_digits, parts))
 
 
+def digit_by_digit(digits: str) -> str:
+    return " ".join(_DIGITS[int(digit)] for digit in digits)
+
+
 def _read_digits(digits: str, feminine: bool = False) -> str:
     """Codes and telephone numbers are read digit by digit."""
     if digits.startswith("0") or len(digits) > _MOST_DIGITS:
-        return " ".join(_DIGITS[int(digit)] for digit in digits)
+        return digit_by_digit(digits)
     return cardinal(int(digits), feminine)
 
 
@@ -85,7 +91,7 @@ def _below_hundred(number: int, feminine: bool) -> str:
     if tens == 1:
         special = {1: "إحدى", 2: "اثنتي"} if feminine else {1: "أحد", 2: "اثني"}
         return f"{special.get(unit, units[unit])} عشر{'ة' * feminine}"
-    first = "إحدى" if feminine and unit == 1 else units[unit]
+    first = {1: "إحدى", 8: "ثمان"}.get(unit, units[unit]) if feminine else units[unit]
     return f"{first} و{_TENS[tens]}" if unit else _TENS[tens]
 
 
@@ -95,5 +101,4 @@ def _scaled(count: int, singular: str, plural: str) -> str:
     if rest in (1, 2):
         last = singular if rest == 1 else singular + "ين"
         return last if count == rest else f"{_scaled(count - rest, singular, plural)} و{last}"
-    said = "مئتي" if count == 200 else cardinal(count)
-    return f"{said} {plural if 3 <= rest <= 10 else singular}"
+    return f"{in_construct(cardinal(count))} {plural if 3 <= rest <= 10 else singular}"

@@ -2,7 +2,9 @@
 
 import re
 
-from nutq.lm.prepare.numbers import clock_time, ordinal, read_number
+from nutq.lm.prepare.dates import clock_time, day_and_month
+from nutq.lm.prepare.nouns import has_article, is_counted, is_counted_feminine, unit_after
+from nutq.lm.prepare.numbers import digit_by_digit, in_construct, ordinal, read_number, with_article
 from nutq.text import LETTERS, normalize, strip_marks
 from nutq.text.script import DAGGER, MARK_SIGNS
 
@@ -12,6 +14,7 @@ _END = f"(?![{ARABIC}A-Za-z])"
 
 _ABBREVIATIONS = {
     "أ.د.": "الأستاذ الدكتور",
+    "أ. د.": "الأستاذ الدكتور",
     "د.": "الدكتور",
     "أ.": "الأستاذ",
     "م.": "المهندس",
@@ -49,17 +52,19 @@ _UNITS = {
     "غيغاهرتز": "GHz",
     "درجة": "°",
     "درجة مئوية": "°م °C ℃",
-    "دولار": "$",
-    "يورو": "€",
+    "دولار": "$ USD",
+    "ريال سعودي": "SAR",
+    "يورو": "€ EUR",
     "جنيه": "£",
     "هجرية": "ه",
 }
 _UNIT_NAMES = {sign: name for name, signs in _UNITS.items() for sign in signs.split()}
+_ERAS = {"ه": "هجرية", "م": "ميلادية"}
 _DAY_HALVES = {"ص": "صباحا", "م": "مساء", None: ""}
 _ADDRESS_SIGNS = {".": "دوت", "/": "سلاش", "@": "آت", "-": "داش"}
-_MASCULINE_PLURALS = re.compile(
-    "(?:ريال|دولار|جنيه|مليار|متر|لتر|غرام|جرام|سنت|طار|ملف|مستشفي|قرار|اجتماع|مؤتمر|لقاء)ات$"
-)
+_LONGEST_WORD = 24  # characters, with marks
+_BEFORE_YEAR = re.compile("(?:عام|سنة)$")
+_BEFORE_LENGTH = re.compile("(?:سباق|مسافة|ارتفاع|طول|عرض|عمق)(?:ه|ها)?$")
 
 
 def _any_of(spellings: dict[str, str]) -> str:
@@ -79,12 +84,19 @@ _ADDRESS = re.compile(
 _CAPITALS = re.compile(r"(?<![A-Za-z])[A-Z]{2,6}(?![A-Za-z])")
 _SAYABLE = re.compile("(?=.{4})[^AEIOU]{0,2}(?:[AEIOU]{1,2}[^AEIOU]{1,2})+[AEIOU]?")
 _ABBREVIATION = re.compile(
-    rf"(?<![{ARABIC}\d.])(?<!\d )(و?)({_any_of(_ABBREVIATIONS)})(?:(?<=[.)])|{_END})"
+    rf"(?<![{ARABIC}\d.])(?<!\d )(?<!{_START}[{LETTERS}]\. )(?<!فيتامين )"
+    rf"(و?)({_any_of(_ABBREVIATIONS)})(?:(?<=[.)])|{_END})"
+    rf"(?!(?<=\.) ?[{LETTERS}]{_END})"  # أ.ف.ب has no title in it
 )
 _AFTER_NUMBER = re.compile(r"(?<=\d) ?(ق\.م|ر\.س|د\.إ|د\.ك|ج\.م)" + _END)
-_MISTYPED_COMMA = re.compile(r"[رr،](?<=\d.)(?=\d)")
-_SIGN_FIRST = re.compile(r"([%٪$€£])(?<![\d.,].)(?<!\d .) ?(\d+(?:[.,]\d+)*)")
-_DATE = re.compile(r"(?<![\d.,])(\d{1,4})([/.-])(\d\d?)\2(\d{1,4})(?!\d)")
+_MISTYPED_COMMA = re.compile(r"[رr،](?<=\d.)(?=\d)(?!(?<=\d{4}،)\d{4})")
+_SIGN_FIRST = re.compile(
+    r"([%٪$€£])(?<![\d.,].)(?<!\d .) ?(\d+(?:[.,]\d+)*)"
+    f"( (?:ألف|آلاف|مليون|ملايين|مليار|مليارات|تريليون){_END})?"
+)
+_TELEPHONE = re.compile(r"\+(?<!\d.)(\d{9,15})")
+_DATE = re.compile(r"(\d(?<![\d.,].)\d{0,3})([/.-])(\d\d?)\2(\d{1,4})(?!\d)")
+_HOUR = re.compile(r"الساعة (?<!مدار الساعة )(2[0-4]|[01]?\d)(?:[.,]([0-5]\d))?(?![.,:]?\d)")
 _MARKED = f"[{MARK_SIGNS}]*"
 _CLITIC = (
     f"(?:{_START}(?P<clitic>(?:[وف]{_MARKED})?"
@@ -132,37 +144,62 @@ def _say_address(match: re.Match[str]) -> str:
 def _say_numbers(sentence: str) -> str:
     sentence = _AFTER_NUMBER.sub(lambda match: f" {_ABBREVIATIONS[match[1]]} ", sentence)
     sentence = _MISTYPED_COMMA.sub(",", sentence)
-    sentence = _SIGN_FIRST.sub(r"\2\1 ", sentence)
-    sentence = _DATE.sub(lambda m: "/".join(str(int(m[part])) for part in (1, 3, 4)), sentence)
+    sentence = _SIGN_FIRST.sub(_put_sign_last, sentence)
+    sentence = _TELEPHONE.sub(lambda match: f" {digit_by_digit(match[1])} ", sentence)
+    sentence = _DATE.sub(_say_date, sentence)
+    sentence = _HOUR.sub(lambda match: f"الساعة {match[1]}:{match[2] or '00'}", sentence)
     return _NUMBER.sub(_say_number, sentence)
 
 
+def _put_sign_last(match: re.Match[str]) -> str:
+    sign, number, scale = match.groups()
+    return f"{number}{scale} {_UNIT_NAMES[sign]}" if scale else f"{number}{sign} "
+
+
+def _say_date(match: re.Match[str]) -> str:
+    """The year stays in digits, to be read with the sign of its era."""
+    first, month, last = (int(match[part]) for part in (1, 3, 4))
+    day, year = sorted((first, last))
+    said = day_and_month(day, month, year)
+    return f" {said} {year}" if said else f"{first}/{month}/{last}"
+
+
 def _say_number(match: re.Match[str]) -> str:
-    clitic, number, unit = strip_marks(match["clitic"] or ""), match["number"], match["unit"]
+    clitic = strip_marks(match["clitic"] or "")
     definite = clitic.endswith(("ال", "لل"))
     if match["hour"]:
         said = (
             f"{clock_time(int(match['hour']), int(match['minute']))} {_DAY_HALVES[match['half']]}"
         )
-    elif definite and re.fullmatch(r"[1-9]\d?", number) and not unit:
-        before = strip_marks(match.string[max(match.start() - 4, 0) : match.start()]).rstrip()
-        said = ordinal(int(number), feminine=before.endswith("ة"))
     else:
-        is_year = unit == "م" and re.fullmatch(r"1\d{3}|20\d\d", number)
-        name = "ميلادية" if is_year else _UNIT_NAMES.get(unit, "")
-        feminine = not unit and _is_counted_feminine(number, strip_marks(match["noun"]))
-        said = f"{'ال' * definite}{read_number(number, feminine)} {name}"
+        before = match.string[max(match.start() - _LONGEST_WORD, 0) : match.start()]
+        words = strip_marks(before).split() or [""]
+        said = _say_quantity(
+            words[-1], definite, match["number"], match["unit"], strip_marks(match["noun"])
+        )
     clitic = clitic.removesuffix("ال").replace("لل", "ل")
-    if clitic.endswith("ل") and (definite or match["hour"]):
+    if clitic.endswith("ل") and said.startswith("ال"):
         said = said.removeprefix("ا")
     return f" {clitic}{said} "
 
 
-def _is_counted_feminine(number: str, noun: str) -> bool:
-    """Three to ten count a plural, and larger numbers a singular; each shows its gender."""
-    if noun.startswith("ال") or len(number) > 3:
-        return False
-    if number.isdigit() and 3 <= int(number) % 100 <= 10:
-        broken = noun in ("دقائق", "نقاط", "دول", "مدن", "نساء", "ثوان", "مدارس", "جوائز")
-        return broken or (noun.endswith("ات") and not _MASCULINE_PLURALS.search(noun))
-    return noun.endswith("ة")
+def _say_quantity(before: str, definite: bool, number: str, unit: str | None, noun: str) -> str:
+    """A number and its unit, between the bare words `before` and `noun`."""
+    is_rank = definite and (has_article(before) or not is_counted(number, noun))
+    if is_rank and not unit and re.fullmatch(r"[1-9]\d?", number):
+        return ordinal(int(number), feminine=before.endswith(("ة", "ذكرى")))
+    if unit == "ه" or (unit == "م" and _is_year(before, number)):
+        return f"{'ال' * definite}{read_number(number)} {_ERAS[unit]}"
+    name = unit_after(number, _UNIT_NAMES[unit]) if unit else ""
+    noun = name.partition(" ")[0] or noun
+    said = read_number(number, is_counted_feminine(number, noun))
+    if definite:
+        return f"{with_article(said)} {name}"
+    return f"{in_construct(said) if is_counted(number, noun) else said} {name}"
+
+
+def _is_year(before: str, number: str) -> bool:
+    """Whether the م after this number is the era rather than metres."""
+    if _BEFORE_YEAR.search(before):
+        return number.isdigit()
+    return bool(re.fullmatch(r"1\d{3}|20\d\d", number)) and not _BEFORE_LENGTH.search(before)
