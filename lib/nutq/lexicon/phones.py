@@ -53,16 +53,19 @@ _IRREGULAR = _rules(
     ("(r~?a?Ho?m)a?(?=n[aiuo]?$)", r"\1aA"),  # الرحمن
     ("(s~?a?m)a?(?=wa?At)", r"\1aA"),  # السموات
     ("(<i?so?H)a?(?=qa?$)", r"\1aA"),  # إسحق
+    ("(<i?so?m)a?(?=Ei?yl)", r"\1aA"),  # إسمعيل
+    (f"^({_PREFIXES}h)a?(?=ru?wn[au]?$)", r"\1aA"),  # هرون
     ("^Ta?`?ha?`?$", "TaAhaA"),  # طه
     ("(da?Awu)(?=d)", r"\1w"),  # داود
     ("(Eamor[uiNK]?)w$", r"\1"),  # عمرو
-    ("aw`(?=p)", "aA"),  # الصلوٰة
+    ("aw`(?:(?=p)|A$)", "aA"),  # الصلوٰة، الربوٰا
 )
 # One search for the letters of any of them spares nearly every word the rules above.
-_MAY_BE_IRREGULAR = re.compile(r"h|\*|ki?n|>u?wl|Ho?m|wa?At|so?H|Awu|Eamor|w`").search
+_MAY_BE_IRREGULAR = re.compile(r"h|\*|ki?n|>u?wl|Ho?m|wa?At|so?[Hm]|Awu|Eamor|w`").search
 
 _SPELLINGS = _rules(
     ("(?<=i)Y|Y(?=[aiuo~])", "y"),  # alif maqsura written for ya
+    (f"{_ARTICLE}oAi(?={_C}[o~])", r"\1liA"),  # الْاِسْم, as many write الِاسْم
     (f"{_ARTICLE}(?:o?({_SUN})~|({_SUN})(?=.))", r"\1L\2\3~"),  # L is the lam before a sun letter
     (f"(?<=[aiu])(?![wy]){_C}(?={_C}~)", ""),  # a bare consonant joins a doubled one: أَرَدتُّمْ
 )
@@ -74,7 +77,11 @@ _WASL_AFTER_PREFIX = re.compile(
     f"^({_AND}(?:ka?(?=Aa?[lL])|ta(?=Aa?L)|la|bi?)?)A[aiu]?(?={_CLUSTER})"
 )
 _OPENS_WITH_A = re.compile(f"Aa?l(?!o{_SUN}(?!~))").match  # the article; but الْتَقَى is a verb
-_OPENS_WITH_U = re.compile(f"A(?!so?m|bo?n|mo?r){_C}(?:o{_C}|~)u").match  # اكْتُبْ، اتُّبِعَ
+# As in اكْتُبْ and اتُّبِعَ, but not where the damma belongs to an ending: ابْنُ، امْشُوا
+_OPENS_WITH_U = re.compile(
+    f"A(?!so?m|bo?n|mo?r|(?:mo[$D]|qoD|}}ot|rom|hod|soq)uw){_C}(?:o{_C}|~)u"
+).match
+_TWO_HAMZAS = re.compile(f"^'([iu])'(?={_C})")  # the second lengthens the vowel: ائْتُوا is 'ItU
 
 _AT_A_PAUSE = _rules(
     ("p[aiuFNK]$", "p"),
@@ -123,7 +130,8 @@ def pronounce(form: str, pause_probability: float) -> list[tuple[str, float]]:
         ends = [(ends[0][0], 1 - pause_probability), (_sounds(pausal), pause_probability)]
     variants: dict[str, float] = defaultdict(float)
     for (start, start_probability), (end, end_probability) in product(starts, ends):
-        variants[start + end] += start_probability * end_probability
+        said = _TWO_HAMZAS.sub(lambda vowel: "'" + vowel[1].upper(), start + end) if start else end
+        variants[said] += start_probability * end_probability
     spoken = [(phones, probability) for phones, probability in variants.items() if probability]
     return sorted(spoken, key=lambda variant: -variant[1])
 
