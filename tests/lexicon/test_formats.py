@@ -1,9 +1,13 @@
+import random
+import re
+
 import pytest
 
 from nutq.cli import main
 from nutq.lexicon.lexicon import Form, Lexicon
-from nutq.lexicon.units import LetterUnits
-from nutq.text import from_buckwalter
+from nutq.lexicon.units import LetterUnits, make_units
+from nutq.settings.units import UnitsSettings
+from nutq.text import LETTERS, MARKS, from_buckwalter, normalize, strip_marks
 
 # Figure 1 of LIMSI's "Modeling vowels for Arabic BN transcription".
 VOWELLED = """\
@@ -95,6 +99,49 @@ def test_kaldi_dictionary(convert, tmp_path):
         "optional_silence.txt": ["SIL"],
         "extra_questions.txt": [],
     }
+
+
+@pytest.mark.parametrize("kind", ["letters", "pieces", "phones", "graphemes"])
+@pytest.mark.parametrize(
+    "options", [["--format=kaldi"], ["--format=kaldi-vowelled", "--buckwalter"]]
+)
+def test_any_dictionary_keeps_the_rules_of_kaldis_validator(convert, kind, options, tmp_path):
+    """The rules are those of utils/validate_dict_dir.pl."""
+    generator, classes = random.Random(0), {"noise": [Form("noise", 1, 0)]}
+    for _ in range(500):
+        letters = generator.choices(LETTERS + "ا" * 9, k=generator.randint(1, 4))
+        form = normalize("".join(letter + generator.choice(MARKS) for letter in letters))
+        share = generator.choice([0, 1e-9, 0.5])
+        classes.setdefault(strip_marks(form), []).append(Form(form, share, 0))
+    Lexicon(classes).write(tmp_path / "random.tsv")
+    spellings = [form.spelling for forms in classes.values() for form in forms]
+    make_units(spellings, UnitsSettings(kind)).save(tmp_path / "units.json")
+    folder = convert("random.tsv", "dict", f"--units={tmp_path / 'units.json'}", *options)
+
+    def rows(name):
+        text = (folder / f"{name}.txt").read_bytes().decode()
+        assert re.fullmatch(r"(\S+( \S+)*\n)+", text)
+        lines = text.splitlines()
+        assert len(set(lines)) == len(lines)
+        return [line.split() for line in lines]
+
+    phones = [phone for [phone] in rows("silence_phones") + rows("nonsilence_phones")]
+    assert len(set(phones)) == len(phones)
+    assert not any(re.search("^#|_[BESI]$|^<eps>$", phone) for phone in phones)
+    [optional] = rows("optional_silence")
+    assert optional in rows("silence_phones")
+    for plain, (word, share, *said) in zip(rows("lexicon"), rows("lexiconp"), strict=True):
+        assert plain == [word, *said]
+        assert word not in ("<s>", "</s>", "<eps>", "#0")
+        assert 0 < float(share) <= 1
+        assert said
+        assert set(said) <= set(phones)
+
+
+def test_a_lexicon_that_cannot_be_spelt_is_refused(convert, tmp_path):
+    Lexicon({"nutq": [Form("nutq", 1, 0)]}).write(tmp_path / "latin.tsv")
+    with pytest.raises(SystemExit, match="none of its words"):
+        convert("latin.tsv", "dict", "--format=kaldi")
 
 
 def test_other_units(convert, tmp_path):

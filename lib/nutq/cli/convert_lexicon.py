@@ -38,7 +38,8 @@ def run(args: Namespace) -> None:
     from nutq.progress import notify
 
     source = args.lexicon / "lexicon.tsv" if args.lexicon.is_dir() else args.lexicon
-    if args.out.resolve() in (source.resolve(), source.resolve().parent):
+    inputs = (source, source.resolve().parent, args.units or source)
+    if args.out.resolve() in (Path(path).resolve() for path in inputs):
         raise UserError(f"{args.out}: holds the input; write somewhere else")
     phones = replace(settings_from(args).units, kind="phones")
     units = load_units(args.units) if args.units else make_units([], phones)
@@ -56,6 +57,8 @@ def run(args: Namespace) -> None:
         lexicon.write(args.out)
         return
     entries = list(formats.pronounced(lexicon, units, args.buckwalter))
+    if not entries:
+        raise UserError(f"{source}: {units.name} can spell none of its words")
     if missing := len(lexicon) - len({entry.word for entry in entries}):
         notify(f"Left out: {missing} word(s) that {units.name} cannot spell")
     if args.format.startswith("kaldi"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
+from math import inf
 from operator import ne
 from pathlib import Path
 from typing import NamedTuple
@@ -47,8 +48,11 @@ class Lexicon(Mapping[str, tuple[Form, ...]]):
             lexicon._counts = list(map(float, cells[7::4]))
         except ValueError:
             raise _first_fault(path) from None
+        in_range = all(0 <= p <= 1 for p in lexicon._probabilities) and all(
+            0 <= n < inf for n in lexicon._counts
+        )
         runs = sum(map(ne, words, ["", *words]))
-        if cells[:4] != COLUMNS or len(cells) % 4 or runs != len(lexicon):
+        if cells[:4] != COLUMNS or len(cells) % 4 or runs != len(lexicon) or not in_range:
             raise _first_fault(path)
         return lexicon
 
@@ -61,6 +65,10 @@ class Lexicon(Mapping[str, tuple[Form, ...]]):
                 for word, forms in self.items()
                 for form in forms
             )
+
+    def likeliest(self) -> Lexicon:
+        """Each word with only its likeliest form, which takes the probability of all."""
+        return Lexicon({word: [forms[0]._replace(probability=1.0)] for word, forms in self.items()})
 
     def __getitem__(self, word: str) -> tuple[Form, ...]:
         start = end = self._ends[word]
@@ -103,9 +111,11 @@ def _first_fault(path: str | Path) -> UserError:
     for number, cells in rows[1:]:
         try:
             word, _, probability, occurrences = cells
-            float(probability), float(occurrences)
+            in_range = 0 <= float(probability) <= 1 and 0 <= float(occurrences) < inf
         except ValueError:
             return UserError(f"{path}:{number}: expected a word, a spelling and two numbers")
+        if not in_range:
+            return UserError(f"{path}:{number}: give a probability from 0 to 1, and a count from 0")
         if word in seen and word != previous:
             return UserError(f"{path}:{number}: put the rows of {word} next to each other")
         seen.add(previous := word)
