@@ -1,10 +1,13 @@
 import math
+from pathlib import Path
 
 import pytest
 
 from nutq.cli import main
 from nutq.lm.arpa import read_arpa
 from nutq.lm.model import NgramModel
+from nutq.search.graph import Graph
+from nutq.text import strip_marks
 
 SPEECH = ["ذَهَبَ الْوَلَدُ إِلَى الْمَدْرَسَةِ", "ذَهَبَ الْوَلَدُ", "هَذَا ذَهَبٌ", "عَادَ الْوَلَدُ"]
 NEWS = ["فاز الفريق بالكأس", "خسر الفريق المباراة", "فاز اللاعب", "عاد اللاعب"]
@@ -53,9 +56,28 @@ def test_without_dev_or_held_out_text(nutq, make_data, worst_sum):
 
 
 def test_over_forms(nutq, prepared):
-    nutq("train-lm text vocabulary lm --over forms --set lm.order=5 --set lm.smoothing=katz")
+    nutq("train-lm text vocabulary lm --set lm.over=forms --set lm.order=5 --set lm.smoothing=katz")
     model = NgramModel.load("lm/full")
     assert (set(model.words[3:]), model.order) == (set(" ".join(SPEECH).split()), 5)
+
+
+@pytest.mark.parametrize(
+    ("over", "kind", "forms"),
+    [("classes", "letters", 2), ("classes", "graphemes", 1), ("forms", "letters", 2)],
+)
+def test_the_graph_gives_a_word_its_whole_probability(over, kind, forms, nutq, prepared):
+    """ذهب has two forms, which only units with marks can tell apart."""
+    nutq(f"train-lm text vocabulary lm --set lm.over={over}")
+    nutq("make-lexicon text vocabulary lexicon")
+    nutq(f"make-units speech.txt units --set units.kind={kind}")
+    nutq("make-graph lexicon lm units graph")
+    graph = Graph.load(Path("graph"))
+    labels = [row for row in graph.labels if strip_marks(graph.forms[row["form"]]) == "ذهب"]
+    assert len(labels) == forms
+    words = {graph.words[row["word"]] for row in labels}
+    assert words == ({"ذَهَبَ", "ذَهَبٌ"} if over == "forms" else {"ذهب"})
+    total = sum(math.exp(row["pronunciation"]) for row in labels)
+    assert total == pytest.approx(len(words), abs=1e-5)
 
 
 def test_over_pieces(nutq, prepared):

@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--lmplz", action="store_true", help="use KenLM's lmplz, for text too large for memory"
     )
-    add_token_arguments(parser)
+    add_token_arguments(parser, default=None)
     add_settings_arguments(parser)
 
 
@@ -35,7 +35,9 @@ def run(args: Namespace) -> None:
     from nutq.progress import notify, progress
     from nutq.tables import read_lines
 
-    settings, tokenizer = settings_from(args).lm, tokenizer_from(args)
+    settings = settings_from(args).lm
+    args.over = args.over or settings.over
+    tokenizer = tokenizer_from(args)
     prepare_output(args.arpa, [args.text, args.vocabulary, args.units])
     encoder = Encoder(tokenizer, args.vocabulary and read_vocabulary(args.vocabulary, tokenizer))
     if args.lmplz:

@@ -15,13 +15,17 @@ if TYPE_CHECKING:
     from nutq.lm.tokens import Encoder, Tokenizer
 
 
-def add_token_arguments(parser: ArgumentParser, verbatim: bool = True) -> None:
+def add_token_arguments(
+    parser: ArgumentParser, verbatim: bool = True, default: str | None = "classes"
+) -> None:
+    """With no default, the command falls back on the setting `lm.over`."""
     parser.add_argument(
         "--over",
         choices=["classes", "forms", "pieces"] + ["verbatim"] * verbatim,
-        default="classes",
-        help="the tokens: bare words (the default), vowelled words, or the units of --units"
-        + "; verbatim takes whatever stands between spaces" * verbatim,
+        default=default,
+        help="the tokens: bare words, vowelled words, or the units of --units"
+        + "; verbatim takes whatever stands between spaces" * verbatim
+        + f" (default: {default or 'the setting lm.over'})",
     )
     parser.add_argument("--units", type=Path, metavar="FILE", help="a units.json, for pieces")
 

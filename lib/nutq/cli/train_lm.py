@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the output of choose-vocabulary, or a file with a bare word on each line",
     )
     parser.add_argument("out", type=Path, metavar="OUT")
-    add_token_arguments(parser, verbatim=False)
+    add_token_arguments(parser, verbatim=False, default=None)
     add_settings_arguments(parser)
 
 
@@ -33,7 +33,9 @@ def run(args: Namespace) -> None:
     from nutq.progress import notify
     from nutq.text import strip_marks
 
-    settings, tokenizer = settings_from(args).lm, tokenizer_from(args)
+    settings = settings_from(args).lm
+    args.over = args.over or settings.over
+    tokenizer = tokenizer_from(args)
     for name in ("full.arpa", "first_pass.arpa"):
         prepare_output(args.out / name, map(Path, settings.arpa))
     sources, words = read_sources(args.text), read_vocabulary(args.vocabulary)

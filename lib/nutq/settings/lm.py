@@ -8,6 +8,7 @@ MAX_ORDER = 5
 class LmSettings:
     """The n-gram models: one per source, their mixture, and its pruned copy for the first pass."""
 
+    over: Literal["classes", "forms"] = "classes"  # its words: bare, or vowelled as written
     order: int = 4
     smoothing: Literal["kneser_ney", "katz"] = "kneser_ney"
     dev_share: float = 0.5  # dev's say in the weights; the held-out slices share the rest
