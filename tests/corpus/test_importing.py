@@ -1,5 +1,6 @@
 import runpy
 from argparse import Namespace
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -158,3 +159,15 @@ def test_overlap_with_a_text_that_is_a_table(tmp_path):
     assert read_table(tmp_path / "out/overlap.tsv", ["id"]) == [
         {"set": "test", "id": "1", "source": "news.tsv"}
     ]
+
+
+def test_dev_spares_the_speaker_who_has_most_of_the_speech(corpus):
+    names = sorted(
+        map(str, range(25)),
+        key=lambda name: sha256(f"{corpus.name}/train/{name}".encode()).digest(),
+    )
+    speakers = [*names, *[names[1]] * 40]  # the first who would be drawn
+    rows = [(str(n), "a b.wav", speaker, f"نعم {n}") for n, speaker in enumerate(speakers)]
+    imported(corpus, [("id", "path", "speaker", "text"), *rows])
+    main(["prepare-data", str(corpus.parent / "manifests"), str(data := corpus.parent / "data")])
+    assert len(read_manifests(data / "dev")) == 4

@@ -113,7 +113,7 @@ class CtcTask(Task[Example]):
                 duration_bins=sorted({durations[-1], *durations[step::step]}),
                 shuffle=True,
                 buffer_size=len(examples),
-                sync_buckets=False,
+                sync_buckets=True,  # or Lhotse drops the last examples of each bucket
                 seed=seed,
             )
             return [[examples[int(cut.id)] for cut in batch] for batch in sampler]

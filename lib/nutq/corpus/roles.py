@@ -83,7 +83,10 @@ def _split(
     for members in by_set(utterances).values():
         sizes = Counter(map(key, members))
         count = sum(sizes[value] for value in taken & sizes.keys())
-        for value in sorted(sizes, key=lambda value: hashlib.sha256(value.encode()).digest())[1:]:
+        drawn = sorted(sizes, key=lambda value: hashlib.sha256(value.encode()).digest())[1:]
+        # A speaker who alone would far exceed the share is the last resort.
+        large = max(2 * share * len(members), _READINGS_OF_A_STOCK_PHRASE)
+        for _, value in sorted(((sizes[v] > large, v) for v in drawn), key=lambda pair: pair[0]):
             if count < share * len(members) and value not in taken:
                 taken.add(value)
                 count += sizes[value]
