@@ -75,13 +75,16 @@ stage_diacritizer() {
 
 stage_export() {
   choose_lexicon
-  step export_model "$work"/{data,dev_posteriors,acoustic,text_model,diacritizer} \
+  step make_lattices "$work"/{data/dev,dev_posteriors,graph,dev_lattices}
+  step export_model "$work"/{data,dev_posteriors,dev_lattices,acoustic,text_model,diacritizer} \
     "$work"/{"$lexicon",lm,graph,model}
 }
 
 stage_decode() {
   step compute_posteriors "$work"/{data/test,acoustic,test_posteriors}
-  step decode "$work"/{data,test_posteriors,model,decode}
+  step make_lattices "$work"/{data/test,test_posteriors,graph,test_lattices}
+  step decode "$work"/{data,test_posteriors,test_lattices,model,decode}
+  step analyse_search "$work"/{data,{dev,test}_{posteriors,lattices},lm,model,search}
 }
 
 stage_score() {

@@ -12,7 +12,9 @@ import numpy as np
 import pytest
 
 import nutq
+from nutq.acoustic.posteriors import Posteriors
 from nutq.cli import main
+from nutq.errors import UserError
 from nutq.tables import read_table, write_table
 from nutq.text import is_arabic, normalize, strip_marks
 
@@ -32,6 +34,9 @@ pretraining = {{ max_steps = 4, evaluations = 1 }}
 training = {{ max_steps = 2, evaluations = 1 }}
 [search]
 max_active = 200
+[ablation]
+enabled = true
+classes = 50
 """
 
 
@@ -77,8 +82,9 @@ def copy(pipeline, tmp_path):
     return copy
 
 
-def command(pipeline, name, source, output):
-    main([name, "--model", str(pipeline.work / "model"), "--output", str(output), str(source)])
+def command(pipeline, name, source, output, *options):
+    model = pipeline.work / "model"
+    main([name, "--model", str(model), "--output", str(output), str(source), *options])
     return output
 
 
@@ -139,6 +145,55 @@ def test_a_bad_file_is_reported_and_the_rest_finish(pipeline, tmp_path, capsys):
         command(pipeline, "transcribe", tmp_path, tmp_path / "out.tsv")
     assert "bad.wav: unreadable audio" in capsys.readouterr().err
     assert [row["id"] for row in read_table(tmp_path / "out.tsv")] == ["good"]
+
+
+def test_results_hold_the_ablation_whose_last_row_is_default(pipeline):
+    page = (pipeline.work / "RESULTS.md").read_text()
+    rows = re.findall(r"^\| (\w[^|]*) \| [\d.]+ \| ([\d.]+) \|$", page.split("Ablation")[1], re.M)
+    steps = ["greedy", "lexicon", "larger", "escape", "4-gram", "pronunciation", "consensus"]
+    assert [name.split()[0] for name, _ in rows[:7]] == steps
+    asr = pipeline.results()["asr"]
+    for (_, rate), system in ((rows[0], "greedy"), (rows[6], "default")):
+        assert float(rate) == pytest.approx(asr[system]["wer_lexical"], abs=0.006)
+
+
+def test_json_and_ctm_give_the_words_with_times_and_confidences(pipeline, tmp_path):
+    table = pipeline.corpus / "test.tsv"
+    (tmp_path / "grammar.txt").write_text("ذهب الولد\n")
+    for options in ([], ["--grammar", str(tmp_path / "grammar.txt")]):
+        for form in ("json", "ctm"):
+            command(pipeline, "transcribe", table, tmp_path / form, "--format", form, *options)
+        rows = json.loads((tmp_path / "json").read_text())
+        if not options:
+            assert [row["text"] for row in rows] == [r["text"] for r in pipeline.decoded("asr")]
+        words = [(row["id"], word) for row in rows for word in row["words"]]
+        assert [word["text"] for _, word in words] == " ".join(r["text"] for r in rows).split()
+        lines = (tmp_path / "ctm").read_text().splitlines()
+        for (name, word), line in zip(words, lines, strict=True):
+            recording, _, start, duration, text, confidence = line.split()
+            assert (recording, text, float(confidence)) == (name, word["text"], word["confidence"])
+            assert float(start) + float(duration) == pytest.approx(word["end"])
+            assert 0 <= word["confidence"] <= 1
+
+
+def test_grammars_and_boosts_in_python(pipeline):
+    model = nutq.load(pipeline.work / "model")
+    units, said = model.model.units, "نَجْوَى"
+    frames = [f for unit in units.spell(said)[0][0] for f in (unit, units.blank)]
+    heard = Posteriors(np.where(np.eye(len(units.symbols))[frames], 0, -15).astype(np.float32))
+    assert model.transcribe(heard, grammar=["ذهب الولد", "نجوى"]) == said
+    assert model.transcribe(heard, grammar=["نَجْوَة"]).startswith("نَجْوَة")
+    assert model.transcribe(heard, boost=["نُجْوَى"]) == "نُجْوَى"
+    with pytest.raises(UserError, match="needs a list of phrases"):
+        model.transcribe(heard, "grammar")
+
+
+def test_a_grammar_from_the_settings_is_a_system_in_the_results(copy, tmp_path):
+    (tmp_path / "phrases.txt").write_text("ذهب الولد\nقف\n")
+    files = f"{json.dumps(copy.corpus.name)} = {json.dumps(str(tmp_path / 'phrases.txt'))}"
+    (tmp_path / "grammar.toml").write_text(f"[grammar.files]\n{files}\n")
+    assert copy.run("--config", tmp_path / "grammar.toml") == {"decode", "score"}
+    assert set(copy.results()["asr"]) == {"default", "greedy", "grammar"}
 
 
 def test_no_command_overwrites_its_input(pipeline):

@@ -47,7 +47,8 @@ def ran(printed):
 
 
 def test_only_stale_steps_run(shell, command):
-    work, after_lm = shell.folder / "work/mine", ["make_graph", "export_model", "decode", "score"]
+    work, searches = shell.folder / "work/mine", ["make_lattices", "decode", "analyse_search"]
+    after_lm = ["make_graph", "make_lattices", "export_model", *searches, "score"]
     assert ran(shell.run(*command, "--dry-run")) == STEPS
     assert not work.parent.exists()
 

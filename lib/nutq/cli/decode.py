@@ -1,34 +1,52 @@
 """Run every system of a model on the test sets, into OUT/<set>/<task>.<system>.tsv."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 
+from nutq.cli.inference import MOST_THREADS
 from nutq.cli.jobs import add_job_arguments, share_of
+from nutq.cli.options import add_settings_arguments, settings_from
+from nutq.errors import UserError
+from nutq.progress import progress
 from nutq.recognizer.systems import SYSTEMS, why_left_out
+from nutq.settings.search import GrammarSettings
+from nutq.tables import Row, read_table, write_table
+from nutq.text import is_arabic, strip_marks
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("data", type=Path, help="the output of prepare-data")
     parser.add_argument("test_posteriors", type=Path, help="the output of compute-posteriors")
+    parser.add_argument("test_lattices", type=Path, help="the output of make-lattices")
     parser.add_argument("model", type=Path, help="the output of export-model")
     parser.add_argument("out", type=Path)
     add_job_arguments(parser)
+    add_settings_arguments(parser)
 
 
 def run(args: Namespace) -> None:
     from nutq.acoustic.posteriors import PosteriorCache
     from nutq.corpus.sets import read_sets
-    from nutq.progress import progress
+    from nutq.recognizer.lattices import LatticeCache
     from nutq.recognizer.recognizer import Recognizer
-    from nutq.tables import Row, write_table
-    from nutq.text import strip_marks
+    from nutq.search.threads import in_threads
 
-    recognizer, cache = Recognizer(args.model), PosteriorCache(args.test_posteriors)
+    recognizer, sets = Recognizer(args.model), read_sets(args.data / "test")
+    posteriors, lattices = PosteriorCache(args.test_posteriors), LatticeCache(args.test_lattices)
+    grammars = _grammars(args.data, set(map(_corpus, sets)), settings_from(args).grammar)
 
-    def output(row: Row, task: str, system: str) -> str:
-        if task == "asr":
-            return recognizer.transcribe(cache[row], system)
-        return recognizer.diacritize(strip_marks(row["text"]), cache[row], system)
+    def output(task: str, system: str, row: Row) -> dict[str, str]:
+        heard, text = posteriors[row], strip_marks(row["text"])
+        if task == "diacritics":
+            text = recognizer.diacritize(text, heard, system)
+        elif system == "default":
+            text = recognizer.read_lattice(lattices[row], heard)
+        else:
+            grammar = grammars[_corpus(row["set"])] if system == "grammar" else None
+            text = recognizer.transcribe(heard, system, grammar=grammar)
+        return {"id": row["id"], "text": text}
 
     left_out, runs = [], []
     for task, systems in SYSTEMS.items():
@@ -36,12 +54,34 @@ def run(args: Namespace) -> None:
             if reason := why_left_out(recognizer.model, task, system):
                 left_out.append({"task": task, "system": system, "reason": reason})
             else:
-                runs.append((task, system))
+                names = (name for name in sets if system != "grammar" or _corpus(name) in grammars)
+                runs += [(name, task, system) for name in names]
     if args.job == 1:
         write_table(args.out / "left_out.tsv", left_out, ["task", "system", "reason"])
 
-    sets = read_sets(args.data / "test")
-    for name, task, system in share_of([(name, *run) for run in runs for name in sets], args):
-        rows = progress(sets[name], f"{name} {task} {system}")
-        outputs = [{"id": row["id"], "text": output(row, task, system)} for row in rows]
-        write_table(args.out / name / f"{task}.{system}.tsv", outputs)
+    for name, task, system in share_of(runs, args):
+        outputs = in_threads(partial(output, task, system), sets[name], MOST_THREADS)
+        rows = progress(outputs, f"{name} {task} {system}", len(sets[name]))
+        write_table(args.out / name / f"{task}.{system}.tsv", rows)
+
+
+def _grammars(
+    data: Path, corpora: Collection[str], settings: GrammarSettings
+) -> dict[str, tuple[str, ...]]:
+    """The phrases of each corpus that has a closed set of them. No test text is read."""
+    from nutq.recognizer.phrases import read_phrases, stock_phrases
+
+    if strays := sorted(settings.files.keys() - corpora):
+        raise UserError(f"grammar.files: '{strays[0]}' is not one of {', '.join(sorted(corpora))}")
+    train = read_table(data / "train" / "transcripts.tsv", ("set", "text"))
+    grammars = {corpus: read_phrases(file) for corpus, file in settings.files.items()}
+    for corpus in set(corpora) - grammars.keys():
+        texts = (row["text"] for row in train if _corpus(row["set"]) == corpus)
+        phrases = stock_phrases(texts, settings.most_stock_phrases)
+        if phrases and all(map(is_arabic, " ".join(phrases).split())):
+            grammars[corpus] = phrases
+    return grammars
+
+
+def _corpus(set_name: str) -> str:
+    return set_name.partition("/")[0]

@@ -1,15 +1,14 @@
 """Gather all that inference needs in one movable folder, and tune its weights on dev."""
 
-import math
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from nutq.cli.options import add_settings_arguments, settings_from
 
-_MOST_DEV_UTTERANCES = 1000
 _INPUTS = {
     "data": "prepare-data",
     "dev_posteriors": "compute-posteriors",
+    "dev_lattices": "make-lattices",
     "acoustic": "train-acoustic",
     "text_model": "train-text-model",
     "diacritizer": "train-diacritizer",
@@ -28,9 +27,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from nutq.acoustic.posteriors import PosteriorCache
-    from nutq.corpus.sets import read_rows
     from nutq.recognizer.folder import Tuning, assemble, write_tuning
+    from nutq.recognizer.lattices import LatticeCache
     from nutq.recognizer.recognizer import Recognizer
+    from nutq.recognizer.search_tuning import dev_rows
     from nutq.recognizer.tuning import tune
 
     networks = {
@@ -39,9 +39,9 @@ def run(args: Namespace) -> None:
         "text_asr": args.diacritizer,
     }
     assemble(args.out, networks, args.lexicon, args.lm, args.graph)
-    write_tuning(args.out, Tuning(settings_from(args).search))
-    rows, cache = read_rows(args.data / "dev"), PosteriorCache(args.dev_posteriors)
-    dev = [
-        (row["text"], cache[row]) for row in rows[:: math.ceil(len(rows) / _MOST_DEV_UTTERANCES)]
-    ]
-    write_tuning(args.out, tune(Recognizer(args.out), dev))
+    search = settings_from(args).search
+    write_tuning(args.out, Tuning(search, search.weights))
+    posteriors, lattices = PosteriorCache(args.dev_posteriors), LatticeCache(args.dev_lattices)
+    rows = dev_rows(args.data)
+    dev = [(row["text"], posteriors[row]) for row in rows]
+    write_tuning(args.out, tune(Recognizer(args.out), dev, [lattices[row] for row in rows]))

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TextIO
+from typing import Any, TextIO
 
 from nutq.errors import UserError
 from nutq.progress import notify, progress
 from nutq.tables import Row, write_table
 
-Cells = Mapping[str, object]
+Cells = Mapping[str, Any]
+MOST_THREADS = 8  # more would only wait for the networks, which use all cores themselves
 
 
 def add_model_arguments(parser: ArgumentParser) -> None:
@@ -44,19 +45,28 @@ def write_results(
     process: Callable[[Row], Iterable[Cells]],
     columns: Sequence[str],
     output: Path | None,
+    write: Callable[[TextIO, Sequence[Cells], Sequence[str]], None] = write_table,
+    also_read: Iterable[Path] = (),
 ) -> None:
     """A bad row is reported and left out; the rest are written, and then the command fails."""
+    from nutq.search.threads import in_threads
+
+    def attempt(row: Row) -> list[Cells] | None:
+        try:
+            return list(process(row))
+        except UserError as error:
+            named = not row.line or str(error).startswith(row.where)
+            notify(str(error) if named else f"{row.where}: {error}")
+            return None
+
     inputs = {row.file for row in rows} | {row.audio for row in rows if row.get("path")}
-    results: list[Cells] = []
-    failures = 0
-    with output_stream(output, inputs) as stream:
-        for row in progress(rows, "working"):
-            try:
-                results += process(row)
-            except UserError as error:
-                named = not row.line or str(error).startswith(row.where)
-                notify(str(error) if named else f"{row.where}: {error}")
-                failures += 1
-        write_table(stream, results, columns)
-    if failures:
+    with output_stream(output, inputs.union(also_read)) as stream:
+        results = list(progress(in_threads(attempt, rows, MOST_THREADS), "working", len(rows)))
+        write(stream, [cells for result in results for cells in result or ()], columns)
+    if failures := results.count(None):
         raise UserError(f"{failures} of {len(rows)} failed, and are left out")
+
+
+def without_spaces(name: str) -> str:
+    """An id for the formats that part their fields by spaces."""
+    return "_".join(name.split())

@@ -1,14 +1,20 @@
-"""Speech to vowelled text. The output is a TSV of id and text."""
+"""Speech to vowelled text.
 
+The output is a TSV of id and text. The formats json and ctm also give each word's time, in
+seconds of the file, and its confidence."""
+
+import json
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TextIO
 
 import nutq
-from nutq.cli.inference import Cells, add_model_arguments, write_results
+from nutq.cli.inference import Cells, add_model_arguments, without_spaces, write_results
 from nutq.errors import UserError
-from nutq.recognizer.systems import SYSTEMS, check_system
-from nutq.tables import Row, is_table, read_table
+from nutq.recognizer.systems import SYSTEMS
+from nutq.tables import Row, is_table, read_table, write_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,19 +27,57 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_model_arguments(parser)
     parser.add_argument("--system", choices=SYSTEMS["asr"], default="default")
+    parser.add_argument("--format", choices=("tsv", "json", "ctm"), default="tsv")
+    parser.add_argument(
+        "--grammar", type=Path, metavar="FILE", help="hear only these phrases, one on each line"
+    )
+    parser.add_argument(
+        "--boost", type=Path, metavar="FILE", help="prefer these phrases, one on each line"
+    )
 
 
 def run(args: Namespace) -> None:
+    import numpy as np
+
     from nutq.corpus.audio import Clip
+    from nutq.recognizer.phrases import read_phrases
 
     rows = _named([row for path in args.inputs for row in _rows(path)])
+    files = {name: file for name in ("grammar", "boost") if (file := getattr(args, name))}
+    phrases = {name: read_phrases(file) for name, file in files.items()}
     recognizer = nutq.load(args.model)
-    check_system(recognizer.model, "asr", args.system)
+    # So that a fault of the options or the model is reported once, and not for every row.
+    recognizer.transcribe(np.zeros(0), args.system, **phrases)
 
-    def transcribed(row: Row) -> list[Cells]:
-        return [{"id": row["id"], "text": recognizer.transcribe(Clip.from_row(row), args.system)}]
+    def transcribed(row: Row) -> Sequence[Cells]:
+        clip = Clip.from_row(row)
+        transcript = recognizer.transcribe(clip, args.system, **phrases)
+        words = [
+            {
+                "text": word.text,
+                "start": round(clip.start + word.start, 2),
+                "end": round(clip.start + word.end, 2),
+                "confidence": round(word.confidence, 3),
+            }
+            for word in transcript.words
+        ]
+        if args.format != "ctm":
+            return [{"id": row["id"], "text": transcript, "words": words}]
+        recording = clip.path.stem if row.get("start") or row.get("end") else row["id"]
+        return [{"recording": without_spaces(recording), **word} for word in words]
 
-    write_results(rows, transcribed, ["id", "text"], args.output)
+    write = {"tsv": write_table, "json": _write_json, "ctm": _write_ctm}[args.format]
+    write_results(rows, transcribed, ["id", "text"], args.output, write, files.values())
+
+
+def _write_json(stream: TextIO, results: Sequence[Cells], _: Sequence[str]) -> None:
+    stream.write(json.dumps(results, ensure_ascii=False, indent=1) + "\n")
+
+
+def _write_ctm(stream: TextIO, words: Sequence[Cells], _: Sequence[str]) -> None:
+    for word in words:
+        line = "{recording} 1 {start:.2f} {duration:.2f} {text} {confidence:.3f}\n"
+        stream.write(line.format(duration=word["end"] - word["start"], **word))
 
 
 def _rows(path: Path) -> list[Row]:

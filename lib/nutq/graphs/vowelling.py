@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from nutq.lexicon.units import LetterUnits, Units
-from nutq.search.decoder import search
+from nutq.search.decoder import search_to_the_end
 from nutq.search.graph import ARC, EPSILON, LABEL, NO_LABEL, Graph, index_arcs
 from nutq.settings.search import SearchSettings, Weights
 from nutq.text import MARKS, join_marks
@@ -17,10 +17,9 @@ from nutq.text import MARKS, join_marks
 MISSED_BOUNDARY = -8.0  # the log weight of running two words together
 WILDCARD = -1.0  # the log weight of each stretch of speech that a wildcard absorbs
 _NO_CHOICE = -1
-_FIRST_TRY = SearchSettings(
+_SEARCH = SearchSettings(
     beam=60.0, unit_beam=np.inf, max_active=500, lattice_beam=0.0, weights=Weights(1.0, 1.0, 0.0)
 )
-_SECOND_TRY = replace(_FIRST_TRY, beam=np.inf, max_active=5000)
 
 
 @dataclass(frozen=True)
@@ -55,13 +54,10 @@ def align_words(
     graph = vowelling_graph(words, units)
     any_speech = np.delete(log_probs, units.blank, axis=1).max(axis=1)
     log_probs = np.column_stack([log_probs, any_speech])
-    every_token = len(graph.arcs) + len(graph.offsets) + len(words) * graph.unit_count
-    for settings in (_FIRST_TRY, _SECOND_TRY, replace(_SECOND_TRY, max_active=every_token)):
-        lattice, complete = search(graph, log_probs, settings)
-        if complete:
-            path = lattice.best_path(settings.weights)
-            return Alignment(_read_path(path.arcs, words), path.acoustic, path.score)
-    return None
+    if (lattice := search_to_the_end(graph, log_probs, _SEARCH)) is None:
+        return None
+    path = lattice.best_path(_SEARCH.weights)
+    return Alignment(_read_path(path.arcs, words), path.acoustic, path.score)
 
 
 def vowelling_graph(words: Sequence[GivenWord], units: Units) -> Graph:

@@ -17,6 +17,7 @@ from nutq.errors import UserError
 from nutq.lexicon.lexicon import Lexicon
 from nutq.lexicon.units import Units, load_units
 from nutq.lm.model import NgramModel
+from nutq.recognizer.confidence import Calibration
 from nutq.search.graph import Graph
 from nutq.settings.search import SearchSettings, Weights
 from nutq.text_model.model import TextModel
@@ -27,9 +28,11 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Tuning:
-    """Every weight that is chosen on dev."""
+    """The settings that make lattices, and every weight that is chosen on dev."""
 
     search: SearchSettings
+    weights: Weights
+    calibration: Calibration = Calibration()
     with_audio: FusionWeights = FusionWeights()
     without_audio: FusionWeights = FusionWeights()
 
@@ -47,6 +50,8 @@ class ModelFolder:
             weights = Weights(**stored["search"].pop("weights"))
             self.tuning = Tuning(
                 SearchSettings(**stored["search"], weights=weights),
+                Weights(**stored["weights"]),
+                Calibration(**stored["calibration"]),
                 FusionWeights(**stored["with_audio"]),
                 FusionWeights(**stored["without_audio"]),
             )
@@ -101,9 +106,8 @@ def assemble(out: Path, networks: Mapping[str, Path], lexicon: Path, lm: Path, g
         if StoredModel.is_in(folder):
             files |= {f"{name}/{file}": folder / file for file in StoredModel.FILES}
     files |= {f"lm/{file.name}": file for file in (lm / "full").iterdir()}
-    files |= {
-        f"graph/{file.name}": file for file in (*graph.glob("*.npy"), *graph.glob("units.json"))
-    }
+    for pattern in ("*.npy", "units.json"):
+        files |= {f"graph/{file.name}": file for file in graph.glob(pattern)}
     for name, source in files.items():
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, out / name)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache, partial
 from os import PathLike
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +18,12 @@ from nutq.diacritizer.fusion import FusionWeights, WordEvidence, gather_evidence
 from nutq.errors import UserError
 from nutq.graphs.vowelling import align_words
 from nutq.progress import notify
+from nutq.recognizer.confidence import word_features
 from nutq.recognizer.folder import ModelFolder
+from nutq.recognizer.phrases import Boost, Grammar, Phrases, read_phrases
 from nutq.recognizer.systems import check_system, why_left_out
+from nutq.recognizer.transcript import Transcript, greedy_words, timed_transcript
+from nutq.search.consensus import confusion_network, consensus
 from nutq.search.decoder import decode
 from nutq.search.lattice import Lattice
 from nutq.search.rescoring import rescore
@@ -26,6 +32,7 @@ from nutq.text_model.model import likeliest_marks
 
 Audio = str | PathLike[str] | Clip | np.ndarray | Posteriors
 _AUDIO_ALONE = FusionWeights(text=0.0, lexicon=0.0)
+_KEPT_GRAMMARS = 16
 
 
 class TimedWord(NamedTuple):
@@ -39,19 +46,37 @@ class Recognizer:
 
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.model = ModelFolder(Path(folder))
+        self._turn = Lock()  # threads take turns with the networks, which use all cores themselves
+        self._grammar = lru_cache(_KEPT_GRAMMARS)(partial(Grammar, self.model))
+        self._boost = lru_cache(1)(partial(Boost, self.model))
 
-    def transcribe(self, audio: Audio, system: str = "default") -> str:
-        """The vowelled words that were spoken."""
+    def transcribe(
+        self,
+        audio: Audio,
+        system: str = "default",
+        *,
+        grammar: Phrases | None = None,
+        boost: Phrases | None = None,
+    ) -> Transcript:
+        """The vowelled words that were spoken: a str, whose `words` have times and confidences.
+
+        With a `grammar`, one of its phrases or nothing. The phrases of `boost` are only preferred.
+        Each is a list of phrases, or the path of a file of them.
+        """
         check_system(self.model, "asr", system)
+        if (system == "greedy") + (grammar is not None) + (boost is not None) > 1:
+            raise UserError("choose only one of greedy, a grammar and boosted phrases")
+        if system == "grammar" and grammar is None:
+            raise UserError("the system grammar needs a list of phrases")
         heard = self.listen(audio)
         if system == "greedy":
-            return heard.greedy_text(self.model.units)
-        best = self.lattice(heard).best_path(self.model.tuning.search.weights)
-        words = strip_daggers(best.text)
-        if why_left_out(self.model, "diacritics", "default"):
-            return words
-        # The lexicon settled the letters; the marks are chosen over all their vowellings.
-        return self.diacritize(strip_marks(words), heard)
+            return Transcript(list(greedy_words(heard.log_probs, self.model.units)))
+        if grammar is not None:
+            return self.read_phrase(self._grammar(read_phrases(grammar)), heard)
+        boosted = None if boost is None else self._boost(read_phrases(boost))
+        graph = boosted.graph if boosted else self.model.graph
+        first_pass = decode(graph, heard.log_probs, self.model.tuning.search)
+        return self.read_lattice(first_pass, heard, boosted)
 
     def diacritize(self, text: str, audio: Audio | None = None, system: str = "default") -> str:
         """The text with marks added. Those that it has are kept, and nothing else changes."""
@@ -63,7 +88,8 @@ class Recognizer:
         sentence, heard = normalize(text), self.listen(audio)
         if system == "text_asr":
             recognized = heard.greedy_text(self.model.units)
-            log_probs = self.model.text_asr.mark_log_probs(sentence, recognized)
+            with self._turn:
+                log_probs = self.model.text_asr.mark_log_probs(sentence, recognized)
             return _with_forms(text, likeliest_marks(sentence, log_probs).split())
         weights = _AUDIO_ALONE if system == "audio" else self.model.tuning.with_audio
         if (words := self.fuse(self.evidence([sentence])[0], heard, weights)) is None:
@@ -96,15 +122,39 @@ class Recognizer:
             audio = (audio if isinstance(audio, Clip) else Clip(Path(audio))).read()
         if audio.ndim != 1 or audio.dtype.kind != "f":
             raise UserError("samples must be one channel of floats, at 16 kHz")
-        return self.model.acoustic.posteriors(np.ascontiguousarray(audio, np.float32))
+        with self._turn:
+            return self.model.acoustic.posteriors(np.ascontiguousarray(audio, np.float32))
 
-    def lattice(self, heard: Posteriors) -> Lattice:
-        graph, settings = self.model.graph, self.model.tuning.search
-        return rescore(decode(graph, heard.log_probs, settings), self.model.lm, settings)
+    def read_lattice(
+        self, first_pass: Lattice, heard: Posteriors, boost: Boost | None = None
+    ) -> Transcript:
+        """Rescoring, then the consensus of the classes, then the form of each."""
+        tuning, bonuses = self.model.tuning, boost.bonuses if boost else None
+        lattice = rescore(first_pass, self.model.lm, tuning.search, bonuses)
+        chosen = consensus(confusion_network(lattice, tuning.weights, tuning.calibration.scale))
+        arcs, written = lattice.arcs[chosen["arc"]], boost.written if boost else {}
+        forms = [lattice.forms[form] for form in arcs["form"].tolist()]
+        given = [written.get(bare, bare) for bare in map(strip_marks, forms)]
+        confidences = tuning.calibration.confidences(word_features(lattice, chosen))
+        return timed_transcript(self._vowelled(given, forms, heard), arcs, confidences)
+
+    def read_phrase(self, grammar: Grammar, heard: Posteriors) -> Transcript:
+        arcs, posteriors = grammar.choose(heard.log_probs)
+        given = [grammar.graph.words[word] for word in arcs["word"]]
+        forms = [grammar.graph.forms[form] for form in arcs["form"]]
+        return timed_transcript(self._vowelled(given, forms, heard), arcs, posteriors)
+
+    def _vowelled(self, given: Sequence[str], forms: Sequence[str], heard: Posteriors) -> list[str]:
+        """The search settled the letters. Their marks are chosen over all vowellings, or without
+        a text model are those of the search's `forms`."""
+        if why_left_out(self.model, "diacritics", "default"):
+            return list(map(strip_daggers, forms))
+        return self.diacritize(" ".join(given), heard).split()
 
     def evidence(self, sentences: Sequence[str]) -> list[list[WordEvidence]]:
-        scored = zip(sentences, self.model.text_model.mark_log_probs(sentences), strict=True)
-        return [gather_evidence(text, log_probs, self.model.lexicon) for text, log_probs in scored]
+        with self._turn:
+            lexicon, scores = self.model.lexicon, self.model.text_model.mark_log_probs(sentences)
+        return [gather_evidence(*pair, lexicon) for pair in zip(sentences, scores, strict=True)]
 
     def fuse(
         self, evidence: Sequence[WordEvidence], heard: Posteriors, weights: FusionWeights

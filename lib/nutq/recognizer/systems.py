@@ -9,7 +9,10 @@ from nutq.errors import UserError
 if TYPE_CHECKING:
     from nutq.recognizer.folder import ModelFolder
 
-SYSTEMS = {"asr": ("default", "greedy"), "diacritics": ("default", "text", "audio", "text_asr")}
+SYSTEMS = {
+    "asr": ("default", "greedy", "grammar"),
+    "diacritics": ("default", "text", "audio", "text_asr"),
+}
 
 
 def why_left_out(model: ModelFolder, task: str, system: str) -> str | None:

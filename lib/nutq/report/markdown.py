@@ -20,6 +20,7 @@ from nutq.tables import markdown_table
 from nutq.tables.writing import markdown_text
 
 STEP_REPORTS = {
+    "search": "Search",
     "data": "Data",
     "overlap": "Overlap with the training text",
     "lm": "Language model",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -65,6 +66,20 @@ def search(graph: Graph, log_probs: np.ndarray, settings: SearchSettings) -> tup
     arcs = Lattice(np.concatenate([arcs, endings])).pruned(settings).arcs
     trail = compact(trail, tokens[:0], arcs)
     return named_lattice(graph, arcs, spelt(trail, arcs["form"])), complete
+
+
+def search_to_the_end(
+    graph: Graph, log_probs: np.ndarray, settings: SearchSettings
+) -> Lattice | None:
+    """For small graphs: widen the search until a path is complete, or there can be none."""
+    epsilons = np.count_nonzero(graph.arcs["unit"] == EPSILON)
+    every_token = int(len(graph.arcs) + len(graph.offsets) + epsilons * graph.unit_count)
+    wider = (replace(settings, beam=np.inf, max_active=most) for most in (5000, every_token))
+    for tried in (settings, *wider):
+        lattice, complete = search(graph, log_probs, tried)
+        if complete:
+            return lattice
+    return None
 
 
 def named_lattice(

@@ -32,6 +32,11 @@ class Symbols:
         text = np.frombuffer(b"".join(encoded), np.uint8)
         return cls(text, np.cumsum([0, *map(len, encoded)]))
 
+    def extended(self, strings: Iterable[str]) -> Symbols:
+        more = Symbols.pack(strings)
+        offsets = np.concatenate([self.offsets, len(self.text) + more.offsets[1:]])
+        return Symbols(np.concatenate([self.text, more.text]), offsets)
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 from numba import njit
 
 from nutq.lm.model import EOS, UNK, NgramArrays, NgramModel, start_state, step
 from nutq.search.graph import ESCAPED
 from nutq.search.lattice import LATTICE_ARC, SENTENCE_END, Lattice, weigh
+from nutq.search.threads import in_threads
 from nutq.settings.search import SearchSettings
 from nutq.text import strip_marks
 
@@ -28,9 +33,17 @@ def rescore(
     arcs["word"], arcs["lm"] = np.where(words == EOS, SENTENCE_END, words), 0
     arcs["pronunciation"][(arcs["form"] <= ESCAPED) & (words != UNK)] = UNLISTED_FORM
     if bonuses:
-        arcs = _add_scores(arcs, _model_words(arcs, lattice, bonuses), bonuses, settings)
+        unpruned = replace(settings, lattice_beam=np.inf)  # as the LM has yet to speak
+        arcs = _add_scores(arcs, _model_words(arcs, lattice, bonuses), bonuses, unpruned)
+        arcs = arcs.take(np.argsort(arcs["target"], kind="stable"))
         words = _model_words(arcs, lattice, lm)
     return Lattice(_add_scores(arcs, words, lm, settings), lattice.forms).pruned(settings)
+
+
+def rescore_all(
+    lattices: Iterable[Lattice], lm: NgramModel, settings: SearchSettings
+) -> list[Lattice]:
+    return list(in_threads(partial(rescore, lm=lm, settings=settings), lattices))
 
 
 def _model_words(arcs: np.ndarray, lattice: Lattice, model: NgramModel) -> np.ndarray:
@@ -51,10 +64,9 @@ def _add_scores(
 ) -> np.ndarray:
     weights, beam = settings.weights, float(settings.lattice_beam)
     scores = weigh(arcs, weights)
-    arcs = _expand(
+    return _expand(
         arcs, words, scores, model.arrays, float(weights.lm), beam, settings.max_histories
     )
-    return arcs.take(np.argsort(arcs["target"], kind="stable"))
 
 
 def _merge_by_frame(arcs: np.ndarray) -> np.ndarray:
@@ -81,7 +93,7 @@ def _expand(
     beam: float,
     max_histories: int,
 ) -> np.ndarray:
-    """Split each node by LM state, and add the scores. Node n becomes the nodes `first[n]:first[n + 1]`."""
+    """Add the scores, splitting node n by LM state into the nodes `first[n]:first[n + 1]`."""
     first, states, best = [0, 1], [start_state(lm)], [0.0]
     expanded, count = np.empty(len(arcs), LATTICE_ARC), 0
     begin = 0

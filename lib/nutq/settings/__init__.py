@@ -6,7 +6,7 @@ from nutq.settings.lexicon import LexiconSettings
 from nutq.settings.lm import LmSettings
 from nutq.settings.models import AcousticSettings, DataSettings, TextAsrSettings, TextModelSettings
 from nutq.settings.refine import RefineSettings
-from nutq.settings.search import GraphSettings, SearchSettings
+from nutq.settings.search import AblationSettings, GrammarSettings, GraphSettings, SearchSettings
 from nutq.settings.text import TextSettings
 from nutq.settings.units import UnitsSettings
 from nutq.settings.vocabulary import VocabularySettings
@@ -24,6 +24,8 @@ class Settings:
     text_asr: TextAsrSettings = TextAsrSettings()
     graph: GraphSettings = GraphSettings()
     search: SearchSettings = SearchSettings()
+    grammar: GrammarSettings = GrammarSettings()
+    ablation: AblationSettings = AblationSettings()
     text: TextSettings = TextSettings()
     vocabulary: VocabularySettings = VocabularySettings()
     lm: LmSettings = LmSettings()

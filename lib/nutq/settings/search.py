@@ -1,6 +1,6 @@
 """Settings of the decoding graph and of the search through it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,35 @@ class SearchSettings:
     lattice_beam: float = 6.0  # the lattice holds the paths this close to the best
     max_arcs_per_frame: int = 20  # on average; a denser lattice gets a narrower beam
     max_histories: int = 32  # LM histories that rescoring keeps at one point in time
-    weights: Weights = Weights()
+    boost: float = 6.0  # added to the LM's log probability for each word of a boosted phrase
+    weights: Weights = Weights()  # for pruning, and the start of tuning
 
     def __post_init__(self) -> None:
         for name in ("beam", "unit_beam", "max_active", "max_arcs_per_frame", "max_histories"):
             if getattr(self, name) <= 0:
                 raise ValueError(f"{name} must be above 0")
-        if self.lattice_beam < 0:
-            raise ValueError("lattice_beam cannot be negative")
+        if self.lattice_beam < 0 or self.boost < 0:
+            raise ValueError("lattice_beam and boost cannot be negative")
         if min(self.weights.lm, self.weights.pronunciation, self.weights.spelling) < 0:
             raise ValueError("weights.lm, .pronunciation and .spelling cannot be negative")
+
+
+@dataclass(frozen=True)
+class GrammarSettings:
+    """Which test sets also get the system `grammar`, by the name of their corpus."""
+
+    files: dict[str, str] = field(default_factory=dict)  # each a list of phrases
+    # Without a file: a corpus's training transcripts, if they repeat at most this many phrases.
+    most_stock_phrases: int = 500
+
+
+@dataclass(frozen=True)
+class AblationSettings:
+    """A table in the results that adds the parts of the search one by one."""
+
+    enabled: bool = False
+    classes: int = 64_000  # in its first lexicon
+
+    def __post_init__(self) -> None:
+        if self.classes <= 0:
+            raise ValueError("classes must be above 0")

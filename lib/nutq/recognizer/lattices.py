@@ -1,0 +1,39 @@
+"""First-pass lattices kept on disk, a file for each set, so that each utterance is decoded once."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from nutq.acoustic.posteriors import PosteriorCache
+from nutq.progress import progress
+from nutq.search.decoder import decode
+from nutq.search.graph import Graph
+from nutq.search.lattice import Lattice
+from nutq.search.lattice_files import load_lattices
+from nutq.search.threads import in_threads
+from nutq.settings.search import SearchSettings
+from nutq.tables import Row
+
+
+def lattice_file(folder: Path, set_name: str) -> Path:
+    return folder / f"{set_name}.npz"
+
+
+class LatticeCache:
+    """Rows are known by `set` and `id`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._of_set = cache(lambda name: load_lattices(lattice_file(folder, name)))
+
+    def __getitem__(self, row: Mapping[str, str]) -> Lattice:
+        return self._of_set(row["set"])[row["id"]]
+
+
+def decode_rows(
+    rows: Sequence[Row], posteriors: PosteriorCache, graph: Graph, settings: SearchSettings
+) -> list[Lattice]:
+    frames = (posteriors[row].log_probs for row in rows)
+    lattices = in_threads(partial(decode, graph, settings=settings), frames)
+    return list(progress(lattices, "decoding", len(rows)))

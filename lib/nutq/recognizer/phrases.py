@@ -1,0 +1,94 @@
+"""Users' phrases: the only things that may be said, or ones that should be heard more readily."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nutq.errors import UserError
+from nutq.graphs.phrases import (
+    PhraseWord,
+    boosted_graph,
+    grammar_graph,
+    phrase_bonuses,
+    phrase_word,
+)
+from nutq.search.consensus import confusion_network
+from nutq.search.decoder import search_to_the_end
+from nutq.settings.search import SearchSettings, Weights
+from nutq.tables import is_table, read_table, read_utterances
+from nutq.text import normalize, strip_marks
+
+if TYPE_CHECKING:
+    from nutq.recognizer.folder import ModelFolder
+
+Phrases = str | PathLike[str] | Sequence[str]  # a file, or the phrases themselves
+
+_GRAMMAR_SEARCH = SearchSettings(
+    beam=50.0, unit_beam=np.inf, max_active=2000, lattice_beam=12.0, weights=Weights(1.0, 1.0, 0.0)
+)
+_MOST_SAID_ONCE = 0.02  # of utterances; it estimates how often a new one is off the list
+
+
+def read_phrases(phrases: Phrases) -> tuple[str, ...]:
+    """The distinct normalized phrases. A file has one on each line, or in its column `text`."""
+    where = ""
+    if isinstance(phrases, str | PathLike):
+        where = f"{phrases}: "
+        path = str(phrases)
+        rows = read_table(path, ("text",)) if is_table(path) else read_utterances(path)
+        phrases = [row["text"] for row in rows]
+    if not (found := tuple(filter(None, dict.fromkeys(map(normalize, phrases))))):
+        raise UserError(f"{where}the list of phrases has no words")
+    return found
+
+
+def stock_phrases(transcripts: Iterable[str], most: int) -> tuple[str, ...]:
+    """The distinct transcripts, if they are a short list that is said over and over."""
+    counts = Counter(filter(None, map(normalize, transcripts)))
+    said_once = sum(count == 1 for count in counts.values())
+    is_closed = len(counts) <= most and said_once <= _MOST_SAID_ONCE * counts.total()
+    return tuple(counts) if is_closed else ()
+
+
+class Grammar:
+    def __init__(self, model: ModelFolder, phrases: Sequence[str]) -> None:
+        self.graph = grammar_graph(_phrase_words(model, phrases), model.units)
+
+    def choose(self, log_probs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The arcs of the likeliest phrase, and the posterior of each one's word."""
+        lattice = search_to_the_end(self.graph, log_probs, _GRAMMAR_SEARCH)
+        assert lattice is not None  # the empty sentence fits any audio
+        best = lattice.best_path(_GRAMMAR_SEARCH.weights)
+        # Consensus could join the words of several phrases, so it only gives the posteriors.
+        network = confusion_network(lattice, _GRAMMAR_SEARCH.weights)
+        rivals, posteriors = lattice.arcs[network["arc"]], []
+        for word, arc in zip(lattice.classes[1][best.path], best.arcs, strict=False):
+            overlap = (rivals["start"] < arc["end"]) & (arc["start"] < rivals["end"])
+            posteriors.append(network["posterior"][overlap & (network["word"] == word)].sum())
+        return best.arcs, np.minimum(posteriors, 1.0)
+
+
+class Boost:
+    def __init__(self, model: ModelFolder, phrases: Sequence[str]) -> None:
+        boost, words = model.tuning.search.boost, _phrase_words(model, phrases)
+        self.graph = boosted_graph(model.graph, words, model.units, model.lm, boost)
+        self.bonuses = phrase_bonuses([strip_marks(phrase).split() for phrase in phrases], boost)
+        # Only the user knows how a word outside the lexicon is vowelled.
+        written = {strip_marks(word): word for phrase in phrases for word in phrase.split()}
+        self.written = {bare: word for bare, word in written.items() if bare not in model.lexicon}
+
+
+def _phrase_words(model: ModelFolder, phrases: Sequence[str]) -> list[list[PhraseWord]]:
+    guesses = model.text_model.vowel(phrases) if model.has("text_model") else phrases
+    return [
+        [
+            phrase_word(word, model.lexicon, guess)
+            for word, guess in zip(phrase.split(), vowelled.split(), strict=True)
+        ]
+        for phrase, vowelled in zip(phrases, guesses, strict=True)
+    ]
