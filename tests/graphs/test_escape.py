@@ -49,7 +49,7 @@ def test_the_escape_equals_brute_force_over_spellings(graph, seed, ctc_viterbi):
     candidates = []
     for ids in (ids for length in range(1, 5) for ids in product(used, repeat=length)):
         if ids[0] != used[1]:
-            spelling = letters.score(UNITS.symbols[unit] for unit in ids)
+            spelling = 0.8 * letters.score(UNITS.symbols[unit] for unit in ids)
             score = ctc_viterbi(log_probs, list(ids)) + 0.5 * (LM.score(["?"]) + spelling) + 0.5
             candidates.append((score, spelling, UNITS.read(ids)))
     score, spelling, text = max(candidates)

@@ -7,6 +7,7 @@ from scipy.special import log_softmax
 from nutq.errors import UserError
 from nutq.graphs.decoding import decoding_graph
 from nutq.graphs.phrases import (
+    ANY_VOWELLING,
     NOTHING_SAID,
     boosted_graph,
     grammar_graph,
@@ -17,7 +18,7 @@ from nutq.lexicon.lexicon import Form, Lexicon
 from nutq.lexicon.units import LetterUnits
 from nutq.lm.model import SPECIAL_WORDS, Level, NgramModel
 from nutq.search.decoder import decode, search_to_the_end
-from nutq.search.rescoring import UNLISTED_FORM, rescore
+from nutq.search.rescoring import rescore
 from nutq.settings.search import GraphSettings, SearchSettings, Weights
 from nutq.text import MARKS, join_marks, strip_marks
 
@@ -47,8 +48,8 @@ def heard(graph, log_probs):
 def test_a_grammar_equals_brute_force_over_its_vowellings(seed, ctc_viterbi):
     ways = {
         "من": [("مِنْ", np.log(0.75)), ("مَنْ", np.log(0.25))]
-        + [(join_marks("من", marks), UNLISTED_FORM) for marks in product(range(15), repeat=2)],
-        "مَن": [("مَنْ", np.log(0.25))] + [("مَن" + mark, UNLISTED_FORM) for mark in MARKS],
+        + [(join_marks("من", marks), ANY_VOWELLING) for marks in product(range(15), repeat=2)],
+        "مَن": [("مَنْ", np.log(0.25))] + [("مَن" + mark, ANY_VOWELLING) for mark in MARKS],
         "نَمْ": [("نَمْ", 0.0)],
     }
     logits = np.full((6, len(UNITS.symbols)), -12.0)

@@ -7,7 +7,7 @@ from scipy.special import log_softmax
 
 from nutq.errors import UserError
 from nutq.search import decoder
-from nutq.search.decoder import decode, search
+from nutq.search.decoder import decode, penalize_blank, search
 from nutq.search.graph import ARC, EPSILON, LABEL, NO_LABEL, Graph, Symbols, index_arcs
 from nutq.search.lattice import SENTENCE_END
 from nutq.search.lattice_files import load_lattices, save_lattices
@@ -127,6 +127,12 @@ def test_skipping_blank_frames_equals_striking_out_dead_units(seed):
     fast = decode(graph, log_probs, replace(WIDE, unit_beam=10)).best_path(WEIGHTS)
     slow = decode(graph, np.where(dead, -np.inf, log_probs), WIDE).best_path(WEIGHTS)
     assert fast.score == pytest.approx(slow.score, abs=1e-3)
+
+
+def test_a_blank_penalty_gives_posteriors_again():
+    log_probs = random_posteriors(np.random.default_rng(0), 50, peak=6.0)
+    expected = log_softmax(log_probs - [2.5, 0, 0, 0], axis=1)
+    assert penalize_blank(log_probs, BLANK, 2.5) == pytest.approx(expected, abs=1e-4)
 
 
 def test_flat_posteriors_give_a_bounded_lattice():

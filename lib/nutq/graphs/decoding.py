@@ -77,6 +77,7 @@ def decoding_graph(
         spelling = spelling_model(spellings, spelling_offsets, units, settings)
         after_unknown = state_of[model.next_state[1 + UNK]]
         inner_sources, inner, end = escape_arcs(spelling, units, states, after_unknown, len(labels))
+        inner["weight"] *= settings.escape_scale
         sources = np.concatenate([sources, [UNIGRAM_STATE], inner_sources], dtype=np.int32)
         arcs = np.concatenate([arcs, entry, inner])
         labels = np.append(labels, np.array((UNK, ESCAPED, lift), LABEL))

@@ -31,7 +31,8 @@ def spelling_model(
     ends = np.cumsum(lengths[chosen])
     tokens = np.insert(tokens, np.repeat(ends, 2), np.tile([EOS, BOS], len(ends)))
     words = [*SPECIAL_WORDS, *units.symbols]
-    model = estimate(np.roll(tokens, 1), words, settings.escape_order, "kneser_ney").model
+    # Kneser-Ney's lower orders do not survive pruning.
+    model = estimate(np.roll(tokens, 1), words, settings.escape_order, "katz").model
     return prune(model, settings.escape_ngrams)
 
 

@@ -15,10 +15,10 @@ from nutq.lexicon.lexicon import Form
 from nutq.lexicon.units import LetterUnits, Units
 from nutq.lm.model import SPECIAL_WORDS, UNK, Level, NgramModel, score_tokens
 from nutq.search.graph import ARC, LABEL, NO_LABEL, Graph, Symbols, index_arcs
-from nutq.search.rescoring import UNLISTED_FORM
 from nutq.text import MARKS, allowed_marks, is_arabic, is_fully_marked, split_marks, strip_marks
 
-NOTHING_SAID = -8.0  # the log weight of a grammar's empty sentence; each phrase has 0
+ANY_VOWELLING = -3.0  # the log probability of each vowelling that a word does not list
+NOTHING_SAID = 2.0  # a grammar's empty sentence gains this on each phrase, so that noise is no word
 _TOLL = -6.0  # of a word's weight, this much is paid on its first unit
 
 
@@ -134,7 +134,7 @@ class _Builder:
         self.states: dict[tuple[int, Hashable], int] = {}
         self.rows: list[tuple[int, tuple[int, int, float, int]]] = []
         self.labels: list[tuple[int, int, float]] = []
-        self.written: list[str] = []
+        self.written = list(SPECIAL_WORDS)
         self.forms: list[str] = []
 
     def state(self, before: int, step: Hashable) -> int:
@@ -177,7 +177,7 @@ class _Builder:
                     else:
                         self.link(unmarked, mark_unit, after, source)
                 state = after
-            yield state, word.written, UNLISTED_FORM
+            yield state, word.written, ANY_VOWELLING
 
     def link(self, state: int, unit: int, target: int, word_start: int) -> int:
         self.rows.append((state, (unit, target, _TOLL * (state == word_start), NO_LABEL)))

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from nutq.acoustic.posteriors import PosteriorCache
+from nutq.acoustic.posteriors import PosteriorCache, Posteriors
 from nutq.progress import progress
-from nutq.search.decoder import decode
+from nutq.search.decoder import decode, penalize_blank
 from nutq.search.graph import Graph
 from nutq.search.lattice import Lattice
 from nutq.search.lattice_files import load_lattices
@@ -31,9 +31,14 @@ class LatticeCache:
         return self._of_set(row["set"])[row["id"]]
 
 
+def first_pass_lattice(graph: Graph, heard: Posteriors, settings: SearchSettings) -> Lattice:
+    log_probs = penalize_blank(heard.log_probs, graph.blank, settings.blank_penalty)
+    return decode(graph, log_probs, settings)
+
+
 def decode_rows(
     rows: Sequence[Row], posteriors: PosteriorCache, graph: Graph, settings: SearchSettings
 ) -> list[Lattice]:
-    frames = (posteriors[row].log_probs for row in rows)
-    lattices = in_threads(partial(decode, graph, settings=settings), frames)
+    heard = (posteriors[row] for row in rows)
+    lattices = in_threads(partial(first_pass_lattice, graph, settings=settings), heard)
     return list(progress(lattices, "decoding", len(rows)))

@@ -17,8 +17,9 @@ from nutq.graphs.phrases import (
     phrase_bonuses,
     phrase_word,
 )
-from nutq.search.consensus import confusion_network
-from nutq.search.decoder import search_to_the_end
+from nutq.search.consensus import ENTRY, confusion_network
+from nutq.search.decoder import penalize_blank, search_to_the_end
+from nutq.search.lattice import Lattice
 from nutq.settings.search import SearchSettings, Weights
 from nutq.tables import is_table, read_table, read_utterances
 from nutq.text import normalize, strip_marks
@@ -29,7 +30,12 @@ if TYPE_CHECKING:
 Phrases = str | PathLike[str] | Sequence[str]  # a file, or the phrases themselves
 
 _GRAMMAR_SEARCH = SearchSettings(
-    beam=50.0, unit_beam=np.inf, max_active=2000, lattice_beam=12.0, weights=Weights(1.0, 1.0, 0.0)
+    beam=50.0,
+    unit_beam=np.inf,
+    max_active=2000,
+    lattice_beam=15.0,
+    weights=Weights(1.0, 1.0, 0.0),
+    blank_penalty=4.0,  # higher than usual, as few words can be inserted
 )
 _MOST_SAID_ONCE = 0.02  # of utterances; it estimates how often a new one is off the list
 
@@ -59,18 +65,20 @@ class Grammar:
     def __init__(self, model: ModelFolder, phrases: Sequence[str]) -> None:
         self.graph = grammar_graph(_phrase_words(model, phrases), model.units)
 
-    def choose(self, log_probs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The arcs of the likeliest phrase, and the posterior of each one's word."""
+    def choose(self, log_probs: np.ndarray, scale: float) -> tuple[Lattice, np.ndarray]:
+        """A lattice, and the words of its likeliest phrase as entries of its confusion network."""
+        log_probs = penalize_blank(log_probs, self.graph.blank, _GRAMMAR_SEARCH.blank_penalty)
         lattice = search_to_the_end(self.graph, log_probs, _GRAMMAR_SEARCH)
         assert lattice is not None  # the empty sentence fits any audio
-        best = lattice.best_path(_GRAMMAR_SEARCH.weights)
         # Consensus could join the words of several phrases, so it only gives the posteriors.
-        network = confusion_network(lattice, _GRAMMAR_SEARCH.weights)
-        rivals, posteriors = lattice.arcs[network["arc"]], []
-        for word, arc in zip(lattice.classes[1][best.path], best.arcs, strict=False):
-            overlap = (rivals["start"] < arc["end"]) & (arc["start"] < rivals["end"])
-            posteriors.append(network["posterior"][overlap & (network["word"] == word)].sum())
-        return best.arcs, np.minimum(posteriors, 1.0)
+        path = lattice.best_path(_GRAMMAR_SEARCH.weights).path[:-1]
+        network = confusion_network(lattice, _GRAMMAR_SEARCH.weights, scale)
+        rivals, chosen = lattice.arcs[network["arc"]], np.zeros(len(path), ENTRY)
+        for slot, (word, arc) in enumerate(zip(lattice.classes[1][path], path, strict=True)):
+            start, end = lattice.arcs[["start", "end"]][arc]
+            same = (network["word"] == word) & (rivals["start"] < end) & (start < rivals["end"])
+            chosen[slot] = slot, word, arc, network["posterior"][same].sum()
+        return lattice, chosen
 
 
 class Boost:

@@ -20,14 +20,14 @@ from nutq.graphs.vowelling import align_words
 from nutq.progress import notify
 from nutq.recognizer.confidence import word_features
 from nutq.recognizer.folder import ModelFolder
+from nutq.recognizer.lattices import first_pass_lattice
 from nutq.recognizer.phrases import Boost, Grammar, Phrases, read_phrases
 from nutq.recognizer.systems import check_system, why_left_out
 from nutq.recognizer.transcript import Transcript, greedy_words, timed_transcript
-from nutq.search.consensus import confusion_network, consensus
-from nutq.search.decoder import decode
+from nutq.search.consensus import confusion_network, consensus, entry_words
 from nutq.search.lattice import Lattice
 from nutq.search.rescoring import rescore
-from nutq.text import add_marks, normalize, parse, split_marks, strip_daggers, strip_marks
+from nutq.text import add_marks, normalize, parse, split_marks, strip_daggers
 from nutq.text_model.model import likeliest_marks
 
 Audio = str | PathLike[str] | Clip | np.ndarray | Posteriors
@@ -75,7 +75,7 @@ class Recognizer:
             return self.read_phrase(self._grammar(read_phrases(grammar)), heard)
         boosted = None if boost is None else self._boost(read_phrases(boost))
         graph = boosted.graph if boosted else self.model.graph
-        first_pass = decode(graph, heard.log_probs, self.model.tuning.search)
+        first_pass = first_pass_lattice(graph, heard, self.model.tuning.search)
         return self.read_lattice(first_pass, heard, boosted)
 
     def diacritize(self, text: str, audio: Audio | None = None, system: str = "default") -> str:
@@ -132,24 +132,27 @@ class Recognizer:
         tuning, bonuses = self.model.tuning, boost.bonuses if boost else None
         lattice = rescore(first_pass, self.model.lm, tuning.search, bonuses)
         chosen = consensus(confusion_network(lattice, tuning.weights, tuning.calibration.scale))
-        arcs, written = lattice.arcs[chosen["arc"]], boost.written if boost else {}
-        forms = [lattice.forms[form] for form in arcs["form"].tolist()]
-        given = [written.get(bare, bare) for bare in map(strip_marks, forms)]
-        confidences = tuning.calibration.confidences(word_features(lattice, chosen))
-        return timed_transcript(self._vowelled(given, forms, heard), arcs, confidences)
+        written = boost.written if boost else {}
+        given = [written.get(bare, bare) for bare in entry_words(lattice, chosen)]
+        return self._transcript(lattice, chosen, given, heard)
 
     def read_phrase(self, grammar: Grammar, heard: Posteriors) -> Transcript:
-        arcs, posteriors = grammar.choose(heard.log_probs)
-        given = [grammar.graph.words[word] for word in arcs["word"]]
-        forms = [grammar.graph.forms[form] for form in arcs["form"]]
-        return timed_transcript(self._vowelled(given, forms, heard), arcs, posteriors)
+        lattice, chosen = grammar.choose(heard.log_probs, self.model.tuning.calibration.scale)
+        given = [grammar.graph.words[word] for word in lattice.arcs["word"][chosen["arc"]]]
+        return self._transcript(lattice, chosen, given, heard)
 
-    def _vowelled(self, given: Sequence[str], forms: Sequence[str], heard: Posteriors) -> list[str]:
-        """The search settled the letters. Their marks are chosen over all vowellings, or without
-        a text model are those of the search's `forms`."""
+    def _transcript(
+        self, lattice: Lattice, chosen: np.ndarray, given: Sequence[str], heard: Posteriors
+    ) -> Transcript:
+        """The search settled the letters. The marks that are not `given` are chosen over all
+        vowellings, or without a text model are those of the search's forms."""
+        arcs = lattice.arcs[chosen["arc"]]
         if why_left_out(self.model, "diacritics", "default"):
-            return list(map(strip_daggers, forms))
-        return self.diacritize(" ".join(given), heard).split()
+            forms = [strip_daggers(lattice.forms[form]) for form in arcs["form"].tolist()]
+        else:
+            forms = self.diacritize(" ".join(given), heard).split()
+        confidences = self.model.tuning.calibration.confidences(word_features(lattice, chosen))
+        return timed_transcript(forms, arcs, confidences)
 
     def evidence(self, sentences: Sequence[str]) -> list[list[WordEvidence]]:
         with self._turn:

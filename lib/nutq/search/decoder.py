@@ -18,6 +18,15 @@ _ARCS_BETWEEN_PRUNINGS = 1 << 16
 _LOWEST_LOG_PROB = -1e4  # stands for probability zero, so that some path always lives
 
 
+def penalize_blank(log_probs: np.ndarray, blank: int, penalty: float) -> np.ndarray:
+    """Posteriors with lower odds of the blank. A CTC model gives it whatever it is unsure of, so
+    without this the search drops sounds and favours short words."""
+    blanks = log_probs[:, blank : blank + 1]
+    penalized = log_probs - np.log1p(np.exp(blanks.clip(max=0)) * float(np.expm1(-penalty)))
+    penalized[:, blank] -= penalty
+    return penalized
+
+
 def decode(graph: Graph, log_probs: np.ndarray, settings: SearchSettings) -> Lattice:
     """The lattice of (frames, units) log probabilities.
 

@@ -16,7 +16,7 @@ from nutq.search.threads import in_threads
 from nutq.settings.search import SearchSettings
 from nutq.text import strip_marks
 
-UNLISTED_FORM = -6.0  # the log probability, given its class, of a form that the escape spelt
+UNLISTED_FORM = -12.0  # the log probability, given its class, of a form that the escape spelt
 
 
 def rescore(

@@ -11,21 +11,24 @@ class GraphSettings:
     escape: bool = True  # spell unknown words, where the units give text without a lexicon
     escape_order: int = 5  # of the n-gram model of spellings, in units
     escape_ngrams: int = 40_000  # that model is pruned to this size
+    escape_scale: float = 0.8  # multiplies its log probabilities, as the audio also spells
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_form_probability <= 1:
             raise ValueError("min_form_probability must lie between 0 and 1")
         if self.escape_order < 2 or self.escape_ngrams < 1000:
             raise ValueError("escape_order must be at least 2, and escape_ngrams at least 1000")
+        if self.escape_scale < 0:
+            raise ValueError("escape_scale cannot be negative")
 
 
 @dataclass(frozen=True)
 class Weights:
     """How a path's scores are summed. The acoustic score has weight 1."""
 
-    lm: float = 0.75
-    pronunciation: float = 0.75
-    word: float = 1.5  # added once for each word
+    lm: float = 1.25
+    pronunciation: float = 0.9
+    word: float = 1.0  # added once for each word
     spelling: float = 1.0  # of an unknown word's spelling, as a multiple of `lm`
     escape: float = 0.0  # added once more for each unknown word
 
@@ -34,14 +37,15 @@ class Weights:
 class SearchSettings:
     """Beams are in nats of acoustic score."""
 
-    beam: float = 20.0  # a hypothesis may lie this far below the best of its frame
-    unit_beam: float = 16.0  # a unit this far below the best of its frame is not tried
+    beam: float = 18.0  # a hypothesis may lie this far below the best of its frame
+    unit_beam: float = 13.0  # a unit this far below the best of its frame is not tried
     max_active: int = 1000  # hypotheses kept per frame
-    lattice_beam: float = 6.0  # the lattice holds the paths this close to the best
+    lattice_beam: float = 10.0  # the lattice holds the paths this close to the best
     max_arcs_per_frame: int = 20  # on average; a denser lattice gets a narrower beam
     max_histories: int = 32  # LM histories that rescoring keeps at one point in time
-    boost: float = 6.0  # added to the LM's log probability for each word of a boosted phrase
     weights: Weights = Weights()  # for pruning, and the start of tuning
+    blank_penalty: float = 2.0  # a recognizer takes this from the blank before it searches
+    boost: float = 6.0  # added to the LM's log probability for each word of a boosted phrase
 
     def __post_init__(self) -> None:
         for name in ("beam", "unit_beam", "max_active", "max_arcs_per_frame", "max_histories"):
@@ -49,6 +53,8 @@ class SearchSettings:
                 raise ValueError(f"{name} must be above 0")
         if self.lattice_beam < 0 or self.boost < 0:
             raise ValueError("lattice_beam and boost cannot be negative")
+        if abs(self.blank_penalty) > 10:
+            raise ValueError("blank_penalty must lie between -10 and 10")
         if min(self.weights.lm, self.weights.pronunciation, self.weights.spelling) < 0:
             raise ValueError("weights.lm, .pronunciation and .spelling cannot be negative")
 
