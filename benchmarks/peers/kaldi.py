@@ -11,7 +11,7 @@ import numpy as np
 
 from nutq.lm.arpa_writer import write_arpa
 from nutq.lm.model import BOS, EOS, UNK
-from nutq.search.decoder import _close_utterance
+from nutq.search.decoder import close_utterance
 from nutq.search.graph import NO_LABEL
 from nutq.search.hlg import FINAL, expand, labels_of
 
@@ -49,7 +49,9 @@ class Kaldi:
         phones = " ".join(map(str, range(1, graph.unit_count + 1)))
         (self.folder / "topo").write_text(_TOPOLOGY.format(phones))
         self._run("gmm-init-mono", "topo", 1, "0.mdl", "tree")
-        self._write_graph()
+        self.hlg = f"HLG{self.penalty:+g}.fst"
+        if not (self.folder / self.hlg).exists():
+            self._write_graph()
         self.write_posteriors("silence", [np.zeros((0, graph.unit_count), np.float32)])
 
     def convert_models(self, first_pass, full):
@@ -74,7 +76,7 @@ class Kaldi:
     def write_posteriors(self, name, posteriors):
         with open(self.folder / f"{name}.ark", "wb") as file:
             for index, log_probs in enumerate(posteriors):
-                frames = np.maximum(_close_utterance(self.graph, log_probs), -1e4)
+                frames = np.maximum(close_utterance(self.graph, log_probs), -1e4)
                 shape = struct.pack("<bibi", 4, len(frames), 4, frames.shape[1])
                 file.write(f"{index} \0BFM ".encode() + shape + frames.tobytes())
 
@@ -90,7 +92,7 @@ class Kaldi:
             f"--min-active={min(beams.min_active, beams.max_active)}",
             "--phone-determinize=false",
             "--allow-partial",
-            *("0.mdl", "HLG.fst", "ark:{}.ark", "ark:{}.first"),
+            *("0.mdl", self.hlg, "ark:{}.ark", "ark:{}.first"),
         )
 
     def best_paths(self, name, weights):
@@ -148,8 +150,9 @@ class Kaldi:
         names = struct.pack("<ii5si8s", _FST_MAGIC, 5, b"const", 8, b"standard")
         version, flags, expanded, start = 2, 0, 1, 0
         sizes = struct.pack("<iiQqqq", version, flags, expanded, start, len(states), len(arcs))
-        with open(self.folder / "HLG.fst", "wb") as file:
+        with open(self.folder / "partial", "wb") as file:
             file.writelines([names, sizes, states.data, arcs.data])
+        (self.folder / "partial").rename(self.folder / self.hlg)
 
     def _step(self, name, program, *arguments):
         """Run a program on the archives called `name`. Its run on silence is its time to load."""

@@ -37,7 +37,7 @@ def decode(graph: Graph, log_probs: np.ndarray, settings: SearchSettings) -> Lat
 
 def search(graph: Graph, log_probs: np.ndarray, settings: SearchSettings) -> tuple[Lattice, bool]:
     """The lattice, and whether its paths end in final states of the graph."""
-    frames = _close_utterance(graph, log_probs)
+    frames = close_utterance(graph, log_probs)
     limits = Limits(
         float(settings.beam),
         float(settings.unit_beam),
@@ -112,7 +112,7 @@ def named_lattice(
     return Lattice(arcs, forms)
 
 
-def _close_utterance(graph: Graph, log_probs: np.ndarray) -> np.ndarray:
+def close_utterance(graph: Graph, log_probs: np.ndarray) -> np.ndarray:
     """The frames, and one more on which the last word can take its boundary at no cost."""
     if log_probs.ndim != 2 or log_probs.shape[1] != graph.unit_count:
         raise UserError(

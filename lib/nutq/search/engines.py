@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from nutq.errors import UserError
-from nutq.search.decoder import _close_utterance, decode
+from nutq.search.decoder import close_utterance, decode
 from nutq.search.graph import NO_LABEL, Graph
 from nutq.search.hlg import expand, labels_of
 from nutq.search.k2_words import word_lattice
 from nutq.search.lattice import Lattice
+from nutq.search.threads import in_threads
 from nutq.settings.search import SearchSettings
 
 if TYPE_CHECKING:
     from nutq.search.k2_engine import K2Search
 
-EngineName = Literal["auto", "numba", "k2"]
 _BATCH_FRAMES = 30_000
 
 
@@ -30,7 +31,7 @@ class Engine(Protocol):
         """The lattice of each (frames, units) array of log probabilities, in order."""
 
 
-def choose_engine(graph: Graph, name: EngineName) -> Engine:
+def choose_engine(graph: Graph, name: str) -> Engine:
     """`auto` is k2 where it is installed and there is a GPU, and otherwise numba."""
     if name == "numba" or (name == "auto" and not find_spec("k2")):
         return NumbaEngine(graph)
@@ -43,7 +44,7 @@ def choose_engine(graph: Graph, name: EngineName) -> Engine:
         from nutq.search.k2_engine import K2Search
     except ImportError as error:
         raise UserError(
-            f"k2 does not load ({error}); run utils/setup.sh cuda, or choose the engine numba"
+            f"k2 does not load ({error}); run utils/setup.sh cuda, or set search.engine=numba"
         ) from None
     return K2Engine(graph, lambda arcs, scores: K2Search(arcs, scores, device))
 
@@ -55,7 +56,7 @@ class NumbaEngine:
     def decode(
         self, posteriors: Iterable[np.ndarray], settings: SearchSettings
     ) -> Iterator[Lattice]:
-        return (decode(self.graph, log_probs, settings) for log_probs in posteriors)
+        return in_threads(partial(decode, self.graph, settings=settings), posteriors)
 
 
 class K2Engine:
@@ -98,7 +99,7 @@ class K2Engine:
 
 
 def _live_units(graph: Graph, log_probs: np.ndarray, unit_beam: float) -> np.ndarray:
-    frames = _close_utterance(graph, log_probs)
+    frames = close_utterance(graph, log_probs)
     dead = frames <= frames.max(axis=1, keepdims=True) - unit_beam
     dead[:, graph.blank] = False
     frames[dead] = -np.inf

@@ -1,6 +1,7 @@
 """Settings of the decoding graph and of the search through it."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class SearchSettings:
     lattice_beam: float = 10.0  # the lattice holds the paths this close to the best
     max_arcs_per_frame: int = 20  # on average; a denser lattice gets a narrower beam
     max_histories: int = 32  # LM histories that rescoring keeps at one point in time
+    engine: Literal["auto", "numba", "k2"] = "auto"  # for whole sets; auto is k2 on a GPU
     weights: Weights = Weights()  # for pruning, and the start of tuning
     blank_penalty: float = 2.0  # a recognizer takes this from the blank before it searches
     boost: float = 6.0  # added to the LM's log probability for each word of a boosted phrase
