@@ -18,12 +18,14 @@ def run(args: Namespace) -> None:
     from nutq.acoustic.posteriors import PosteriorCache
     from nutq.corpus.sets import read_sets
     from nutq.recognizer.lattices import decode_rows, lattice_file
+    from nutq.search.engines import choose_engine
     from nutq.search.graph import Graph
     from nutq.search.lattice_files import save_lattices
 
     settings = settings_from(args).search
     posteriors, graph = PosteriorCache(args.posteriors), Graph.load(args.graph)
+    engine = choose_engine(graph, settings.engine)
     for name, rows in read_sets(args.role).items():
-        lattices = decode_rows(rows, posteriors, graph, settings)
+        lattices = decode_rows(rows, posteriors, engine, settings)
         by_id = dict(zip((row["id"] for row in rows), lattices, strict=True))
         save_lattices(lattice_file(args.out, name), by_id)

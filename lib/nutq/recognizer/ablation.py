@@ -13,6 +13,7 @@ from nutq.recognizer.analysis import SearchedSet
 from nutq.recognizer.folder import ModelFolder
 from nutq.recognizer.lattices import decode_rows
 from nutq.recognizer.search_tuning import Words, bare_words, consensus_words, tune_weights
+from nutq.search.engines import choose_engine
 from nutq.search.lattice import Lattice
 from nutq.search.rescoring import rescore_all
 from nutq.settings.search import AblationSettings, GraphSettings, Weights
@@ -59,7 +60,8 @@ def _steps(
 
     def closed(words: Lexicon) -> list[list[Words]]:
         graph = decoding_graph(words, units, first_pass, replace(graph_settings, escape=False))
-        lattices = [decode_rows(one.rows, one.posteriors, graph, tuning.search) for one in sets]
+        engine = choose_engine(graph, tuning.search.engine)
+        lattices = [decode_rows(one.rows, one.posteriors, engine, tuning.search) for one in sets]
         return tuned(lattices, first_pass)
 
     if units.reads_text:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from nutq.acoustic.posteriors import PosteriorCache, Posteriors
 from nutq.progress import progress
 from nutq.search.decoder import decode, penalize_blank
+from nutq.search.engines import Engine
 from nutq.search.graph import Graph
 from nutq.search.lattice import Lattice
 from nutq.search.lattice_files import load_lattices
-from nutq.search.threads import in_threads
 from nutq.settings.search import SearchSettings
 from nutq.tables import Row
 
@@ -37,8 +37,8 @@ def first_pass_lattice(graph: Graph, heard: Posteriors, settings: SearchSettings
 
 
 def decode_rows(
-    rows: Sequence[Row], posteriors: PosteriorCache, graph: Graph, settings: SearchSettings
+    rows: Sequence[Row], posteriors: PosteriorCache, engine: Engine, settings: SearchSettings
 ) -> list[Lattice]:
-    heard = (posteriors[row] for row in rows)
-    lattices = in_threads(partial(first_pass_lattice, graph, settings=settings), heard)
-    return list(progress(lattices, "decoding", len(rows)))
+    blank, penalty = engine.graph.blank, settings.blank_penalty
+    frames = (penalize_blank(posteriors[row].log_probs, blank, penalty) for row in rows)
+    return list(progress(engine.decode(frames, settings), "decoding", len(rows)))

@@ -25,6 +25,8 @@ _BATCH_FRAMES = 30_000
 
 
 class Engine(Protocol):
+    graph: Graph
+
     def decode(
         self, posteriors: Iterable[np.ndarray], settings: SearchSettings
     ) -> Iterator[Lattice]:
