@@ -1,72 +1,167 @@
-"""Speed, lattice size and error rates of the search, on saved posteriors and one core."""
+"""Speed and WER of nutq's search beside Kaldi's and pyctcdecode's, on one core each.
+
+Every system's weights and beams are chosen on dev by one procedure; see docs/engines.md.
+"""
 
 import argparse
+import json
+import sys
 import time
-from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from peers.kaldi import Kaldi
+from peers.systems import DEFAULTS, KaldiSystem, Nutq, Pyctcdecode, widest
+from peers.work import add_work_arguments, read_dev, read_set
 
-from nutq.cli.options import add_settings_arguments, settings_from
-from nutq.graphs.vowelling import GivenWord, align_words
-from nutq.lexicon.units import load_units
-from nutq.lm.arpa import load_model
-from nutq.score import score_asr
-from nutq.search.decoder import decode
+from nutq.lexicon.units import LetterUnits, load_units
+from nutq.lm.model import SPECIAL_WORDS, NgramModel
 from nutq.search.graph import Graph
-from nutq.search.lattice import Lattice
-from nutq.search.rescoring import rescore
-from nutq.tables import read_table
-from nutq.text import MARKS, is_arabic, normalize, strip_marks
 
-FRAMES_PER_SECOND = 50
+TOLERANCE = 0.25  # points of WER that narrower beams may cost on dev
+REPEATS = 4  # in one run, so that an error in the time to load counts for little
+OPEN, CLOSED = "nutq", "nutq, no escape"
+RIVALS = {"Kaldi": CLOSED, "pyctcdecode": OPEN}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("graph", type=Path, help="the output of make-graph")
-    parser.add_argument("lm", type=Path, help="the rescoring model, as arrays or ARPA")
-    parser.add_argument("units", type=Path, help="units.json")
-    parser.add_argument("posteriors", type=Path, help="an .npz of log probabilities by id")
-    parser.add_argument("references", type=Path, help="a table with id and text")
-    add_settings_arguments(parser)
-    args = parser.parse_args()
-    settings = settings_from(args).search
-    graph, lm, units = Graph.load(args.graph), load_model(args.lm), load_units(args.units)
-    rows = read_table(args.references)
-    with np.load(args.posteriors) as saved:
-        posteriors = [saved[row["id"]].astype(np.float32) for row in rows]
-    seconds = sum(map(len, posteriors)) / FRAMES_PER_SECOND
-    print(f"{len(rows)} utterances, {seconds:.0f} s")
+class Tuner:
+    """Chooses on dev. Every trial is kept in a file, so that another run repeats none."""
 
-    def timed(name: str, work: Callable[..., Any], *inputs: Iterable[Any]) -> list[Any]:
-        next(map(work, *inputs))  # loads the compiled code
-        began = time.process_time()
-        results = list(map(work, *inputs))
-        spent = time.process_time() - began
-        print(f"{name:14}{spent:7.3f} CPU s {seconds / spent:9.0f}x real time")
-        return results
+    def __init__(self, name, system, dev, folder):
+        self.name, self.system, self.dev, self.file = name, system, dev, folder / f"{name}.json"
+        self.trials = json.loads(self.file.read_text()) if self.file.exists() else {}
+        self.weights = self._choose_weights()
+        self.best = self.wer(widest(system))
 
-    def report(lattices: list[Lattice]) -> None:
-        paths = timed("  best path", lambda lattice: lattice.best_path(settings.weights), lattices)
-        texts = [path.text for path in paths]
-        rates = score_asr([row["text"] for row in rows], texts).pooled()
-        density = sum(len(lattice.arcs) for lattice in lattices) / seconds
-        print(
-            f"  {density:.0f} arcs a second, lexical WER {rates['wer_lexical']:.2f}, "
-            f"surface CER {rates['cer_surface'] or np.nan:.2f}"
+    def wer(self, beams):
+        return self._trial(
+            self.weights | beams, lambda: self.system.transcribe(self.dev, self.weights, beams)[0]
         )
 
-    first = timed("first pass", lambda frames: decode(graph, frames, settings), posteriors)
-    report(first)
-    report(timed("rescoring", lambda lattice: rescore(lattice, lm, settings), first))
-    given = [list(map(unmarked, strip_marks(normalize(row["text"])).split())) for row in rows]
-    timed("letters given", align_words, given, [units] * len(rows), posteriors)
+    def narrowest(self, most_wer):
+        """Narrow the beams in turn, a notch at a time, while the WER stays within `most_wer`."""
+        beams, most_wer = widest(self.system), max(most_wer, self.best)
+        left = {name: list(values[1:]) for name, values in self.system.beams.items()}
+        while any(left.values()):
+            for name in [name for name in left if left[name]]:
+                narrower = beams | {name: left[name].pop(0)}
+                if self.wer(narrower) <= most_wer:
+                    beams = narrower
+                else:
+                    left[name].clear()
+        return beams
+
+    def _choose_weights(self):
+        """Move each weight to a neighbouring value, until no move lowers the WER."""
+        weigher = cache(lambda: self.system.weigher(self.dev))
+        best, before = self.system.start, None
+        while best != before:
+            before = best
+            for name, values in self.system.grid.items():
+                lower = [value for value in values if value < best[name]][-1:]
+                higher = [value for value in values if value > best[name]][:1]
+                rivals = [best | {name: value} for value in (best[name], *lower, *higher)]
+                best = min(rivals, key=lambda w: self._trial(w, lambda: weigher()(w)))
+        return best
+
+    def _trial(self, settings, texts):
+        if (key := described(settings)) not in self.trials:
+            began = time.monotonic()
+            self.trials[key] = self.dev.wer(texts())
+            self.file.write_text(json.dumps(self.trials, indent=1))
+            spent = time.monotonic() - began
+            print(f"{self.name}: {self.trials[key]:.2f} in {spent:.1f} s: {key}", file=sys.stderr)
+        return self.trials[key]
 
 
-def unmarked(word: str) -> GivenWord:
-    return GivenWord(word, np.zeros((len(word), len(MARKS))) if is_arabic(word) else None)
+def described(settings):
+    return ", ".join(f"{name} {value:g}" for name, value in settings.items())
+
+
+def without_escape(graph):
+    """The escape's states come last, and one arc enters them."""
+    if not graph.escape:
+        return graph
+    first = graph.escape.states.start
+    arcs, offsets = graph.arcs[: graph.offsets[first]], graph.offsets[: first + 1]
+    [entry] = np.flatnonzero(arcs["target"] == first)
+    offsets = offsets - (offsets > entry)
+    return replace(graph, arcs=np.delete(arcs, entry), offsets=offsets, escape=None)
+
+
+def version(work, *more):
+    """When the graph, the LM or `more` last changed, so that nothing kept is older."""
+    folders = (work / name for name in ("graph", "lm/full", *more))
+    return int(max(file.stat().st_mtime for folder in folders for file in folder.iterdir()))
+
+
+def open_systems(args):
+    graph, lm = Graph.load(args.work / "graph"), NgramModel.load(args.work / "lm/full")
+    closed = without_escape(graph)
+    systems = {OPEN: Nutq(graph, lm), CLOSED: Nutq(closed, lm)}
+    if args.kaldi:
+        kaldi = Kaldi(
+            args.kaldi, args.out / f"kaldi.{version(args.work)}", closed, DEFAULTS.weights
+        )
+        kaldi.convert_models(NgramModel.load(args.work / "lm/first_pass"), lm)
+        systems["Kaldi"] = KaldiSystem(kaldi)
+    if args.pyctcdecode:
+        if not isinstance(units := load_units(args.work / "acoustic/units.json"), LetterUnits):
+            sys.exit(f"pyctcdecode is run only on letters with marks, not on {units.name}")
+        arpa, words = args.work / "lm/full.arpa", lm.words[len(SPECIAL_WORDS) :]
+        systems["pyctcdecode"] = Pyctcdecode(args.pyctcdecode, arpa, words, units)
+    return systems
+
+
+def measure(label, tuner, beams, speech):
+    """Print a row, and return its CPU seconds and WER."""
+    wer = speech.wer(tuner.system.transcribe(speech, tuner.weights, beams)[0])
+    repeated = replace(speech, posteriors=REPEATS * speech.posteriors)
+    stages = tuner.system.transcribe(repeated, tuner.weights, beams)[1] / REPEATS
+    seconds = stages.sum()
+    cells = [label, f"{wer:.2f}", f"{seconds:.2f}", " + ".join(f"{part:.2f}" for part in stages)]
+    cells += [f"{speech.seconds / seconds:,.0f}", described(beams)]
+    print(f"| {' | '.join(cells)} |", flush=True)
+    return seconds, wer
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_work_arguments(parser)
+    parser.add_argument("--pyctcdecode", type=Path, metavar="PYTHON", help="one that has it")
+    parser.add_argument("--out", type=Path, help="for Kaldi's files and the trials on dev")
+    args = parser.parse_args()
+    speech, dev = (read(args.work, args.set, args.every) for read in (read_set, read_dev))
+    args.out = args.out or args.work / "benchmark"
+    corpus = args.set.split("/")[0]
+    trials = args.out / f"{corpus}.{args.every}.{version(args.work, 'dev_posteriors')}"
+    trials.mkdir(parents=True, exist_ok=True)
+    systems = open_systems(args)
+    tuners = {name: Tuner(name, system, dev, trials) for name, system in systems.items()}
+    beams = {name: tuner.narrowest(tuner.best + TOLERANCE) for name, tuner in tuners.items()}
+
+    print(f"{args.set}: {speech}\n")
+    print("| System | WER | CPU s | Decoding + rescoring + consensus | Times real time | Beams |")
+    print("| --- " * 6 + "|")
+    defaults = {name: getattr(DEFAULTS, name) for name in beams[OPEN]}
+    measure("nutq, default beams", tuners[OPEN], defaults, speech)
+    results = {name: measure(name, tuners[name], beams[name], speech) for name in tuners}
+    remarks = []
+    for peer in (peer for peer in RIVALS if peer in tuners):
+        ours = tuners[RIVALS[peer]]
+        matched = ours.narrowest(tuners[peer].wer(beams[peer]))
+        seconds, wer = measure(f"{ours.name}, narrowed to {peer}'s dev WER", ours, matched, speech)
+        ratio, theirs = results[peer][0] / seconds, results[peer][1]
+        remarks.append(f"{ratio:.1f} times {peer}'s speed, at a WER of {wer:.2f} to {theirs:.2f}")
+    for name, tuner in tuners.items():
+        remarks.append(f"{name}: {described(tuner.weights)}; widest beams, dev: {tuner.best:.2f}")
+    if args.kaldi:
+        remarks.append(f"Kaldi loads in {sum(systems['Kaldi'].kaldi.loading.values()):.1f} s")
+    if args.pyctcdecode:
+        remarks.append(f"pyctcdecode loads in {systems['pyctcdecode'].loading:.1f} s")
+    print("", *remarks, sep="\n- ")
 
 
 if __name__ == "__main__":
