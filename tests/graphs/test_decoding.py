@@ -18,7 +18,7 @@ from nutq.settings.search import GraphSettings, SearchSettings, Weights
 from nutq.text import strip_marks
 
 WEIGHTS = Weights(0.8, 0.8, 0.5)
-WIDE = SearchSettings(np.inf, np.inf, 1000, 50.0, 1000, 1000, WEIGHTS)
+WIDE = SearchSettings(np.inf, np.inf, 1000, 50.0, 1000, weights=WEIGHTS)
 EVERY_FORM = GraphSettings(min_form_probability=0.0, escape=False)
 FORMS = {"لَ": 0.3, "لِ": 0.7, "لَنْ": 1.0, "لل": 1.0, "نَ": 0.4, "نَٰ": 0.6}
 LEXICON = Lexicon(

@@ -15,7 +15,7 @@ from nutq.settings.search import SearchSettings, Weights
 
 BLANK, BOUNDARY, UNITS = 0, 1, 4
 WEIGHTS = Weights(lm=0.7, pronunciation=0.7, word=0.3)
-WIDE = SearchSettings(np.inf, np.inf, 1000, 1e3, 10**6, 1000, WEIGHTS)
+WIDE = SearchSettings(np.inf, np.inf, 1000, 1e3, 10**6, weights=WEIGHTS)
 
 
 def random_graph(rng, states=5, arcs=16, words=4):
