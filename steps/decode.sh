@@ -11,7 +11,7 @@
 . "${NUTQ_ROOT:-$(dirname "$0")/..}/utils/step.sh"
 data=$1 test=$2 lattices=$3 model=$4 out=$5
 
-begin_step "$out" --reads "$data"/{train,test}/transcripts.tsv "$test" "$lattices" "$model" \
+begin_step "$out" --reads "$data"/{train,dev,test}/transcripts.tsv "$test" "$lattices" "$model" \
   --settings grammar
 setting grammar.files | sed '/^{}$/d' >"$partial/files_read.txt"
 launch JOB=1:"$nj" decode.JOB nutq decode --job JOB --jobs "$nj" "${settings[@]}" \

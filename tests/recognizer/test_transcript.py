@@ -35,6 +35,8 @@ def test_phrases_come_from_lists_lines_or_tables(tmp_path):
 
 
 def test_only_a_short_list_said_over_and_over_is_stock():
-    assert stock_phrases(["نعم", "لا"] * 5, 2) == ("نعم", "لا")
-    assert stock_phrases(["نعم", "لا"] * 5, 1) == ()
-    assert stock_phrases(["نعم", "لا"] * 5 + ["ربما"], 500) == ()
+    phrases = ("نعم", "لا")
+    assert stock_phrases(phrases * 5, ["لا"], 2) == stock_phrases(phrases * 5, [], 2) == phrases
+    assert stock_phrases(phrases * 5, [], 1) == ()
+    assert stock_phrases(phrases * 2, [], 2) == ()
+    assert stock_phrases(phrases * 5, ["لا", "ربما"], 2) == ()

@@ -73,11 +73,11 @@ def _grammars(
 
     if strays := sorted(settings.files.keys() - corpora):
         raise UserError(f"grammar.files: '{strays[0]}' is not one of {', '.join(sorted(corpora))}")
-    train = read_table(data / "train" / "transcripts.tsv", ("set", "text"))
+    roles = [read_table(data / role / "transcripts.tsv", ["set"]) for role in ("train", "dev")]
     grammars = {corpus: read_phrases(file) for corpus, file in settings.files.items()}
     for corpus in set(corpora) - grammars.keys():
-        texts = (row["text"] for row in train if _corpus(row["set"]) == corpus)
-        phrases = stock_phrases(texts, settings.most_stock_phrases)
+        train, dev = ([r["text"] for r in rows if _corpus(r["set"]) == corpus] for rows in roles)
+        phrases = stock_phrases(train, dev, settings.most_stock_phrases)
         if phrases and all(map(is_arabic, " ".join(phrases).split())):
             grammars[corpus] = phrases
     return grammars

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from typing import TYPE_CHECKING
 
@@ -37,7 +37,8 @@ _GRAMMAR_SEARCH = SearchSettings(
     weights=Weights(1.0, 1.0, 0.0),
     blank_penalty=4.0,  # higher than usual, as few words can be inserted
 )
-_MOST_SAID_ONCE = 0.02  # of utterances; it estimates how often a new one is off the list
+_STOCK_COUNT = 5  # a stock phrase is said at least this often in training
+_STOCK_SHARE = 0.95  # of a closed set's utterances are stock phrases
 
 
 def read_phrases(phrases: Phrases) -> tuple[str, ...]:
@@ -53,12 +54,15 @@ def read_phrases(phrases: Phrases) -> tuple[str, ...]:
     return found
 
 
-def stock_phrases(transcripts: Iterable[str], most: int) -> tuple[str, ...]:
-    """The distinct transcripts, if they are a short list that is said over and over."""
-    counts = Counter(filter(None, map(normalize, transcripts)))
-    said_once = sum(count == 1 for count in counts.values())
-    is_closed = len(counts) <= most and said_once <= _MOST_SAID_ONCE * counts.total()
-    return tuple(counts) if is_closed else ()
+def stock_phrases(train: Sequence[str], dev: Sequence[str], most: int) -> tuple[str, ...]:
+    """The distinct training transcripts, if they are a short list that is said over and over.
+    Dev must keep to it too, or they are only prompts that several speakers read."""
+    counts = Counter(filter(None, map(normalize, train)))
+    for texts in (train, dev):
+        stock = sum(counts[normalize(text)] >= _STOCK_COUNT for text in texts)
+        if stock < _STOCK_SHARE * len(texts) or len(counts) > most:
+            return ()
+    return tuple(counts)
 
 
 class Grammar:
