@@ -8,7 +8,6 @@ from nutq.errors import UserError
 from nutq.graphs.decoding import decoding_graph
 from nutq.graphs.phrases import (
     ANY_VOWELLING,
-    NOTHING_SAID,
     boosted_graph,
     grammar_graph,
     phrase_bonuses,
@@ -57,7 +56,7 @@ def test_a_grammar_equals_brute_force_over_its_vowellings(seed, ctc_viterbi):
     logits[:, used] = 4 * np.random.default_rng(seed).normal(size=(6, len(used)))
     log_probs = log_softmax(logits, axis=1).astype(np.float32)
     log_probs[:, UNITS.boundary] = -100
-    scores = [(NOTHING_SAID + ctc_viterbi(log_probs, []), "")] + [
+    scores = [(ctc_viterbi(log_probs, []), "")] + [
         (weight + ctc_viterbi(log_probs, list(UNITS.spell(form)[0][0])), written)
         for written, forms in ways.items()
         for form, weight in forms

@@ -18,7 +18,6 @@ from nutq.search.graph import ARC, LABEL, NO_LABEL, Graph, Symbols, index_arcs
 from nutq.text import MARKS, allowed_marks, is_arabic, is_fully_marked, split_marks, strip_marks
 
 ANY_VOWELLING = -3.0  # the log probability of each vowelling that a word does not list
-NOTHING_SAID = 2.0  # a grammar's empty sentence gains this on each phrase, so that noise is no word
 _TOLL = -6.0  # of a word's weight, this much is paid on its first unit
 
 
@@ -47,7 +46,7 @@ def phrase_word(written: str, lexicon: Mapping[str, Sequence[Form]], guess: str)
 
 def grammar_graph(phrases: Sequence[Sequence[PhraseWord]], units: Units) -> Graph:
     """Any one phrase, or none. A label's `word` is the word as it was written."""
-    builder, ends = _Builder(units, first_state=1), []
+    builder, ends = _Builder(units, first_state=1), [0]
     builder.rows.append((0, (units.boundary, 0, 0.0, NO_LABEL)))
     for phrase in phrases:
         state = 0
@@ -60,7 +59,7 @@ def grammar_graph(phrases: Sequence[Sequence[PhraseWord]], units: Units) -> Grap
         ends.append(state)
     states = 1 + len(builder.states)
     finals = np.full(states, -np.inf, np.float32)
-    finals[0], finals[ends] = NOTHING_SAID, 0
+    finals[ends] = 0
     arcs, offsets = index_arcs(*builder.arcs(), states)
     written, forms = Symbols.pack(builder.written), Symbols.pack(builder.forms)
     unit_ids = len(units.symbols), units.blank, units.boundary
