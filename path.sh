@@ -46,6 +46,8 @@ if [[ -f $NUTQ_ROOT/path.local.sh ]]; then
 fi
 nutq_choose_python || return
 export NUTQ_ROOT NUTQ_PYTHON
+# By default torch's idle threads spin for so long that any other work slows training fivefold.
+export GOMP_SPINCOUNT=${GOMP_SPINCOUNT:-5000}
 
 if [[ $PATH != "$NUTQ_ROOT/utils/bin":* ]]; then
   if [[ -f ${NUTQ_PYTHON%/*}/../pyvenv.cfg ]]; then PATH=${NUTQ_PYTHON%/*}:$PATH; fi
