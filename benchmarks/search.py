@@ -20,7 +20,7 @@ from nutq.lexicon.units import LetterUnits, load_units
 from nutq.lm.model import SPECIAL_WORDS, NgramModel
 from nutq.search.graph import Graph
 
-TOLERANCE = 0.25  # points of WER that narrower beams may cost on dev
+TOLERANCE = 0.5  # points of WER that narrower beams may cost on dev
 REPEATS = 4  # in one run, so that an error in the time to load counts for little
 OPEN, CLOSED = "nutq", "nutq, no escape"
 RIVALS = {"Kaldi": CLOSED, "pyctcdecode": OPEN}
@@ -33,21 +33,24 @@ class Tuner:
         self.name, self.system, self.dev, self.file = name, system, dev, folder / f"{name}.json"
         self.trials = json.loads(self.file.read_text()) if self.file.exists() else {}
         self.weights = self._choose_weights()
-        self.best = self.wer(widest(system))
 
     def wer(self, beams):
         return self._trial(
             self.weights | beams, lambda: self.system.transcribe(self.dev, self.weights, beams)[0]
         )
 
-    def narrowest(self, most_wer):
-        """Narrow the beams in turn, a notch at a time, while the WER stays within `most_wer`."""
-        beams, most_wer = widest(self.system), max(most_wer, self.best)
+    def narrowest(self, most_wer=None):
+        """Narrow the beams in turn, a notch at a time, while the WER stays within `most_wer`, or
+        by default within the tolerance of the lowest so far."""
+        beams = widest(self.system)
+        lowest = self.wer(beams)
         left = {name: list(values[1:]) for name, values in self.system.beams.items()}
         while any(left.values()):
             for name in [name for name in left if left[name]]:
                 narrower = beams | {name: left[name].pop(0)}
-                if self.wer(narrower) <= most_wer:
+                lowest = min(lowest, self.wer(narrower))
+                limit = lowest + TOLERANCE if most_wer is None else max(lowest, most_wer)
+                if self.wer(narrower) <= limit:
                     beams = narrower
                 else:
                     left[name].clear()
@@ -140,7 +143,7 @@ def main():
     trials.mkdir(parents=True, exist_ok=True)
     systems = open_systems(args)
     tuners = {name: Tuner(name, system, dev, trials) for name, system in systems.items()}
-    beams = {name: tuner.narrowest(tuner.best + TOLERANCE) for name, tuner in tuners.items()}
+    beams = {name: tuner.narrowest() for name, tuner in tuners.items()}
 
     print(f"{args.set}: {speech}\n")
     print("| System | WER | CPU s | Decoding + rescoring + consensus | Times real time | Beams |")
@@ -156,7 +159,8 @@ def main():
         ratio, theirs = results[peer][0] / seconds, results[peer][1]
         remarks.append(f"{ratio:.1f} times {peer}'s speed, at a WER of {wer:.2f} to {theirs:.2f}")
     for name, tuner in tuners.items():
-        remarks.append(f"{name}: {described(tuner.weights)}; widest beams, dev: {tuner.best:.2f}")
+        wide = tuner.wer(widest(tuner.system))
+        remarks.append(f"{name}: {described(tuner.weights)}; widest beams, dev: {wide:.2f}")
     if args.kaldi:
         remarks.append(f"Kaldi loads in {sum(systems['Kaldi'].kaldi.loading.values()):.1f} s")
     if args.pyctcdecode:

@@ -25,7 +25,7 @@ _GRID = {
     "lm": (0.3, 0.45, 0.6, 0.8, 1.0, 1.25, 1.5, 1.8),
     "word": (-5.0, -3.0, -1.0, 1.0, 3.0, 5.0, 7.0),
 }
-_LATTICE_GRID = {**_GRID, "pronunciation": (0.1, 0.3, 0.6, 0.9, 1.3), "scale": (0.6, 1.0, 1.6)}
+_LATTICE_GRID = {**_GRID, "pronunciation": (0.1, 0.3, 0.6, 0.9, 1.3, 1.8), "scale": (0.6, 1.0, 1.6)}
 _LATTICE_BEAMS = {
     "beam": (20, 16, 13, 11, 9, 7, 5),
     "max_active": (1000, 400, 150, 60, 25, 10),
@@ -40,7 +40,10 @@ def widest(system):
 class Nutq:
     def __init__(self, graph, lm):
         self.graph, self.lm = graph, lm
-        self.grid, self.beams = _LATTICE_GRID, {**_LATTICE_BEAMS, "unit_beam": (16, 12, 9, 7, 5)}
+        self.grid, self.beams = (
+            _LATTICE_GRID,
+            {**_LATTICE_BEAMS, "unit_beam": (40, 24, 20, 16, 12, 9, 7, 5)},
+        )
         self.start = {**asdict(DEFAULTS.weights), "scale": 1.0}
         if graph.escape:
             self.grid = {**self.grid, "spelling": (0.6, 0.8, 1.0, 1.2), "escape": (-4, -2, 0, 2)}
@@ -132,9 +135,8 @@ class Pyctcdecode:
         return texts, np.array([seconds])
 
     def weigher(self, speech):
-        """With no lattice, each trial is a whole search, so it has the second widest beams."""
-        beams = {name: values[1] for name, values in self.beams.items()}
-        return lambda weights: self.transcribe(speech, weights, beams)[0]
+        """With no lattice, each trial is a whole search, so it has the library's own beams."""
+        return lambda weights: self.transcribe(speech, weights, {})[0]
 
     def _without_marks(self, log_probs):
         silent = np.logaddexp.reduce(np.delete(log_probs, self.heard, axis=1), axis=1)
