@@ -1,3 +1,4 @@
+from collections import defaultdict
 from itertools import product
 from math import log
 
@@ -10,10 +11,13 @@ from nutq.errors import UserError
 from nutq.graphs.decoding import decoding_graph
 from nutq.lexicon.lexicon import Form, Lexicon
 from nutq.lexicon.units import LetterUnits
+from nutq.lexicon.units.graphemes import GraphemeUnits
+from nutq.lexicon.units.phones import PhoneUnits
 from nutq.lm.arpa import write_arpa
 from nutq.lm.model import SPECIAL_WORDS, Level, NgramModel
 from nutq.search.decoder import decode
 from nutq.search.graph import Graph
+from nutq.search.rescoring import model_word
 from nutq.settings.search import GraphSettings, SearchSettings, Weights
 from nutq.text import strip_marks
 
@@ -65,7 +69,11 @@ def test_decoding_equals_brute_force_over_sentences(seed, ctc_viterbi):
     rng = np.random.default_rng(seed)
     units = TwoWayUnits() if seed % 2 else UNITS
     lm = bigram(rng, LEXICON)
-    ways = [(form, ids, log(FORMS[form] * p)) for form in FORMS for ids, p in units.spell(form)]
+    alike = defaultdict(dict)
+    for form in FORMS:
+        for ids, share in units.spell(form):
+            alike[strip_marks(form), ids][form] = FORMS[form] * share
+    ways = [(max(own, key=own.get), ids, log(sum(own.values()))) for (_, ids), own in alike.items()]
     logits = np.full((6, len(units.symbols)), -30.0)
     used = list({units.blank, units.boundary, *(unit for _, ids, _ in ways for unit in ids)})
     logits[:, used] = 3 * rng.normal(size=(6, len(used)))
@@ -102,12 +110,42 @@ def graph(lm):
     return decoding_graph(LEXICON, UNITS, lm, GraphSettings(escape=False))
 
 
-def test_words_have_their_frames_and_homophones_share_the_lattice(graph, spoken):
+def test_words_have_their_frames(graph, spoken):
     lattice = decode(graph, spoken("لَنْ نَ"), SearchSettings())
     best = lattice.best_path(WEIGHTS)
     assert best.text == "لَنْ نَٰ"
     assert best.arcs[["start", "end"]].tolist() == [(0, 7), (10, 13)]
-    assert "نَ" in {graph.forms[form] for form in lattice.arcs["form"] if form >= 0}
+
+
+def test_homophones_share_the_lattice_and_each_has_all_of_its_probability(spoken):
+    lexicon = Lexicon(
+        {"على": [Form("عَلَى", 1, 1)], "علي": [Form("عَلَيَّ", 0.6, 1), Form("عَلِيٌّ", 0.4, 1)]}
+    )
+    units = GraphemeUnits()
+    for words in (lexicon, ["من"]):  # in the LM, or sharing `<unk>`
+        lm = bigram(np.random.default_rng(0), words)
+        graph = decoding_graph(lexicon, units, lm, EVERY_FORM)
+        lattice = decode(graph, spoken("علي", units), SearchSettings())
+        assert set(lattice.forms.values()) == {"عَلَى", "عَلَيَّ"}
+        assert np.exp(graph.labels["pronunciation"]) == pytest.approx(
+            [1 if "على" in words else 0.5] * 2
+        )
+
+
+def test_case_endings_that_a_pause_drops_share_a_label():
+    lexicon = Lexicon({"ولد": [Form("وَلَدُ", 0.7, 1), Form("وَلَدِ", 0.3, 1)]})
+    lm = bigram(np.random.default_rng(0), lexicon)
+    graph = decoding_graph(lexicon, PhoneUnits(0.2), lm, EVERY_FORM)
+    assert sorted(np.exp(graph.labels["pronunciation"])) == pytest.approx([0.2, 0.24, 0.56])
+
+
+def test_a_form_with_dagger_alif_is_the_vowelled_lms_word_without_it():
+    lexicon = Lexicon({"هذا": [Form("هَٰذَا", 1, 1)]})
+    lm = bigram(np.random.default_rng(0), ["هَذَا"])
+    graph = decoding_graph(lexicon, PhoneUnits(0.2), lm, EVERY_FORM)
+    [(word, form, _)] = graph.labels.tolist()
+    assert graph.forms[form] == "هَٰذَا"
+    assert word == model_word(lm, "هَٰذَا") == lm.word_ids["هَذَا"]
 
 
 @pytest.mark.parametrize("frames", [0, 1, 500])

@@ -102,3 +102,13 @@ def test_boosting_settles_a_doubtful_word_in_or_out_of_the_lexicon(spoken, boost
     assert strip_marks(best.text) == expected
     bonus = 12 * len(boosted.split()) * (boosted in expected)
     assert best.arcs["lm"].sum() == pytest.approx(-4 + bonus)
+
+
+def test_a_boosted_word_is_known_to_an_lm_over_forms():
+    unigrams = Level(np.zeros(6, int), np.arange(6), np.full(6, -2.0))
+    lm = NgramModel.from_levels([*SPECIAL_WORDS, "مَنْ", "سَارَ", "صَارَ"], [unigrams])
+    plain = decoding_graph(LEXICON, UNITS, lm, GraphSettings(escape=False))
+    added = boosted_graph(plain, phrases("من صار"), UNITS, lm, 6.0).labels[len(plain.labels) :]
+    assert added["pronunciation"] == pytest.approx(
+        [np.log(0.75), np.log(0.25), ANY_VOWELLING, 0, ANY_VOWELLING]
+    )

@@ -33,8 +33,6 @@ def run(args: Namespace) -> None:
         raise UserError(f"{args.out}: is a file; give a folder for the graph")
     units = load_units(_inside(args.acoustic, "units.json"))
     lexicon = Lexicon.read(_inside(args.lexicon, "lexicon.tsv"))
-    if not units.writes_marks:  # a word's forms sound alike, and would only split its probability
-        lexicon = lexicon.likeliest()
     graph = decoding_graph(lexicon, units, load_model(_inside(args.lm, "first_pass")), settings)
     graph.save(args.out)
     notify(

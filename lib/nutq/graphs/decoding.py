@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import groupby
 from math import log
 
 import numpy as np
@@ -26,7 +27,7 @@ from nutq.search.graph import (
     index_arcs,
 )
 from nutq.settings.search import GraphSettings
-from nutq.text import strip_marks
+from nutq.text import strip_daggers, strip_marks
 
 UNIGRAM_STATE = 1
 # An LM that saw few unknown words would shut the escape, so their spellings make up the difference.
@@ -98,10 +99,15 @@ def _class_forms(lexicon: Lexicon, lm: NgramModel) -> Iterator[tuple[int, str, f
     """
     unknown = []
     if any(word != strip_marks(word) for word in lm.words):
-        for word, spelling in list(enumerate(lm.words))[len(SPECIAL_WORDS) :]:
-            yield word, spelling, 1.0
-        for forms in lexicon.values():
-            unknown += [form for form in forms if form.spelling not in lm.word_ids]
+        spellings = dict(list(enumerate(lm.words))[len(SPECIAL_WORDS) :])
+        for form in (form for forms in lexicon.values() for form in forms):
+            # The LM's text has no dagger alifs, but phones need them.
+            word = lm.word_ids.get(form.spelling) or lm.word_ids.get(strip_daggers(form.spelling))
+            if word:
+                spellings[word] = form.spelling
+            else:
+                unknown.append(form)
+        yield from ((word, spelling, 1.0) for word, spelling in spellings.items())
     else:
         for bare, forms in lexicon.items():
             if bare not in lm.word_ids:
@@ -117,16 +123,24 @@ def _pronunciations(
 ) -> tuple[Symbols, np.ndarray, np.ndarray, np.ndarray]:
     """The forms, a label for each way to say one, and the labels' units with their offsets.
 
-    Labels are sorted by their units, so those with a common prefix stand together.
+    A word's forms that sound alike are one label, named after the likeliest, or they would split
+    its probability. Labels are sorted by their units, so those with a common prefix stand together.
     """
     forms: list[str] = []
     rows, unspelt = [], 0
-    for word, spelling, probability in progress(_class_forms(lexicon, lm), "Spelling forms"):
-        spellings = units.spell(spelling)
-        unspelt += not spellings
-        if spellings and probability > 0:
-            rows += [(ids, word, len(forms), log(probability * share)) for ids, share in spellings]
-            forms.append(spelling)
+    listed = progress(_class_forms(lexicon, lm), "Spelling forms")
+    for (word, _), own in groupby(listed, lambda form: (form[0], strip_marks(form[1]))):
+        ways: dict[tuple[int, ...], tuple[int, float]] = {}
+        for _, spelling, probability in own:
+            spellings = units.spell(spelling)
+            unspelt += not spellings
+            if probability > 0:
+                if any(ids not in ways for ids, _ in spellings):
+                    forms.append(spelling)
+                for ids, share in spellings:
+                    form, total = ways.get(ids, (len(forms) - 1, 0.0))
+                    ways[ids] = form, total + probability * share
+        rows += [(ids, word, form, log(total)) for ids, (form, total) in ways.items()]
     if not rows:
         raise UserError("the units can spell no word of the lexicon; give it Arabic words")
     if unspelt:

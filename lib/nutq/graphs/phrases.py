@@ -15,6 +15,7 @@ from nutq.lexicon.lexicon import Form
 from nutq.lexicon.units import LetterUnits, Units
 from nutq.lm.model import SPECIAL_WORDS, UNK, Level, NgramModel, score_tokens
 from nutq.search.graph import ARC, LABEL, NO_LABEL, Graph, Symbols, index_arcs
+from nutq.search.rescoring import model_word
 from nutq.text import MARKS, allowed_marks, is_arabic, is_fully_marked, split_marks, strip_marks
 
 ANY_VOWELLING = -3.0  # the log probability of each vowelling that a word does not list
@@ -80,7 +81,7 @@ def boosted_graph(
     old_states = len(graph.offsets) - 1
     builder = _Builder(units, old_states, len(graph.labels), len(graph.forms))
     for number, phrase in enumerate(phrases):
-        ids = [lm.word_ids.get(strip_marks(word.written), UNK) for word in phrase]
+        ids = [_likeliest_word(lm, word) for word in phrase]
         log_probs = score_tokens(lm.arrays, np.array(ids, np.int32))
         states = [builder.state(UNIGRAM_STATE, (number, place)) for place in range(1, len(phrase))]
         states = [UNIGRAM_STATE, *states, UNIGRAM_STATE]
@@ -101,6 +102,12 @@ def boosted_graph(
     )
     labels, forms = np.concatenate([graph.labels, labels]), graph.forms.extended(builder.forms)
     return replace(graph, arcs=arcs, offsets=offsets, labels=labels, forms=forms)
+
+
+def _likeliest_word(lm: NgramModel, word: PhraseWord) -> int:
+    """Its class or, in a model over forms, the likeliest of its forms that the model has."""
+    ids = (model_word(lm, form) for form in sorted(word.forms, key=lambda form: -word.forms[form]))
+    return next((known for known in ids if known != UNK), UNK)
 
 
 def phrase_bonuses(phrases: Sequence[Sequence[str]], boost: float) -> NgramModel:

@@ -66,10 +66,6 @@ class Lexicon(Mapping[str, tuple[Form, ...]]):
                 for form in forms
             )
 
-    def likeliest(self) -> Lexicon:
-        """Each word with only its likeliest form, which takes the probability of all."""
-        return Lexicon({word: [forms[0]._replace(probability=1.0)] for word, forms in self.items()})
-
     def __getitem__(self, word: str) -> tuple[Form, ...]:
         start = end = self._ends[word]
         while start and self._words[start - 1] == word:

@@ -14,7 +14,7 @@ from nutq.search.graph import ESCAPED
 from nutq.search.lattice import LATTICE_ARC, SENTENCE_END, Lattice, weigh
 from nutq.search.threads import in_threads
 from nutq.settings.search import SearchSettings
-from nutq.text import strip_marks
+from nutq.text import strip_daggers, strip_marks
 
 UNLISTED_FORM = -12.0  # the log probability, given its class, of a form that the escape spelt
 
@@ -46,14 +46,16 @@ def rescore_all(
     return list(in_threads(partial(rescore, lm=lm, settings=settings), lattices))
 
 
-def _model_words(arcs: np.ndarray, lattice: Lattice, model: NgramModel) -> np.ndarray:
-    """What each arc counts as: its form if the model's words have marks, or else its letters."""
-    forms, index = np.unique(arcs["form"], return_inverse=True)
+def model_word(model: NgramModel, form: str) -> int:
+    """What a form counts as: itself if the model's words have marks, or else its letters."""
     ids = model.word_ids
+    return ids.get(form) or ids.get(strip_daggers(form)) or ids.get(strip_marks(form), UNK)
+
+
+def _model_words(arcs: np.ndarray, lattice: Lattice, model: NgramModel) -> np.ndarray:
+    forms, index = np.unique(arcs["form"], return_inverse=True)
     words = [
-        EOS
-        if form == SENTENCE_END
-        else ids.get(spelling := lattice.forms[form]) or ids.get(strip_marks(spelling), UNK)
+        EOS if form == SENTENCE_END else model_word(model, lattice.forms[form])
         for form in forms.tolist()
     ]
     return np.array(words)[index]
