@@ -161,6 +161,9 @@ def test_the_command_writes_kaldis_text_form(view, tmp_path):
 def test_the_command_refuses_other_files_and_keeps_its_input(view, tmp_path):
     with pytest.raises(SystemExit, match="would overwrite an input"):
         view("kaldi", "--words", tmp_path / "in.npz")
+    same = ["--words", str(tmp_path / "both"), "--output", str(tmp_path / "both")]
+    with pytest.raises(SystemExit, match="different files"):
+        main(["lattice", "kaldi", str(tmp_path / "in.npz"), *same])
     (tmp_path / "in.npz").write_text("id\ttext\n")
     with pytest.raises(SystemExit, match="not a file of lattices"):
         view("best")

@@ -55,6 +55,8 @@ def run(args: Namespace) -> None:
     for view, option in (("oracle", "references"), ("kaldi", "words")):
         if (args.view == view) != bool(getattr(args, option)):
             raise UserError(f"{view} and --{option} go together")
+    if args.words and args.output and args.words.resolve() == args.output.resolve():
+        raise UserError("--words and --output must be different files")
     if args.count < 1:
         raise UserError("--count must be at least 1")
     lattices, weights, scale = _load(args)

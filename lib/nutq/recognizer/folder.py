@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
+
+from safetensors import SafetensorError
 
 from nutq import __version__
 from nutq.acoustic.model import AcousticModel
@@ -24,6 +27,8 @@ from nutq.text_model.model import TextModel
 from nutq.training.weights import StoredModel
 
 FORMAT = 1
+
+Part = TypeVar("Part")
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class ModelFolder:
             hint = f"; try {path / 'model'}" if (path / "model" / manifest.name).is_file() else ""
             raise UserError(f"{path}: not a model folder, as it has no {manifest.name}{hint}")
         try:
-            stored = json.loads(manifest.read_text(encoding="utf-8"))
+            stored = json.loads(manifest.read_text(encoding="utf-8-sig"))
             if stored["format"] != FORMAT:
                 raise UserError(f"{path}: nutq {stored['nutq']} wrote this model; upgrade nutq")
             weights = Weights(**stored["search"].pop("weights"))
@@ -55,7 +60,7 @@ class ModelFolder:
                 FusionWeights(**stored["with_audio"]),
                 FusionWeights(**stored["without_audio"]),
             )
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise UserError(f"{manifest}: damaged ({error})") from None
 
     @cached_property
@@ -64,15 +69,15 @@ class ModelFolder:
 
     @cached_property
     def acoustic(self) -> AcousticModel:
-        return AcousticModel.load(self.path / "acoustic")
+        return self._load(AcousticModel.load, "acoustic")
 
     @cached_property
     def text_model(self) -> TextModel:
-        return TextModel.load(self.path / "text_model")
+        return self._load(TextModel.load, "text_model")
 
     @cached_property
     def text_asr(self) -> TextAsrModel:
-        return TextAsrModel.load(self.path / "text_asr")
+        return self._load(TextAsrModel.load, "text_asr")
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -80,7 +85,7 @@ class ModelFolder:
 
     @cached_property
     def lm(self) -> NgramModel:
-        return NgramModel.load(self.path / "lm")
+        return self._load(NgramModel.load, "lm")
 
     @cached_property
     def graph(self) -> Graph:
@@ -89,6 +94,15 @@ class ModelFolder:
     def has(self, network: str) -> bool:
         """A text model or text+ASR model is absent where the data could not train one."""
         return (self.path / network).is_dir()
+
+    def _load(self, load: Callable[[Path], Part], name: str) -> Part:
+        try:
+            return load(self.path / name)
+        except (OSError, EOFError, ValueError, TypeError, RuntimeError, SafetensorError) as error:
+            reason = str(error).partition("\n")[0]
+            raise UserError(
+                f"{self.path / name}: does not load ({reason}); copy or export the model again"
+            ) from None
 
 
 def write_tuning(folder: Path, tuning: Tuning) -> None:
@@ -103,6 +117,8 @@ def assemble(out: Path, networks: Mapping[str, Path], lexicon: Path, lm: Path, g
         "lexicon.tsv": lexicon / "lexicon.tsv",
     }
     for name, folder in networks.items():
+        if not folder.is_dir():  # or a slip would pass for a network that could not be trained
+            raise UserError(f"{folder}: there is no such folder")
         if StoredModel.is_in(folder):
             files |= {f"{name}/{file}": folder / file for file in StoredModel.FILES}
     files |= {f"lm/{file.name}": file for file in (lm / "full").iterdir()}

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from nutq.acoustic.posteriors import PosteriorCache, Posteriors
+from nutq.errors import UserError
 from nutq.progress import progress
 from nutq.search.decoder import decode, penalize_blank
 from nutq.search.engines import Engine
@@ -25,10 +26,14 @@ class LatticeCache:
     """Rows are known by `set` and `id`."""
 
     def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self._of_set = cache(lambda name: load_lattices(lattice_file(folder, name)))
 
     def __getitem__(self, row: Mapping[str, str]) -> Lattice:
-        return self._of_set(row["set"])[row["id"]]
+        if (lattice := self._of_set(row["set"]).get(row["id"])) is None:
+            file = lattice_file(self._folder, row["set"])
+            raise UserError(f"{file}: has no lattice of '{row['id']}'; make the lattices again")
+        return lattice
 
 
 def first_pass_lattice(graph: Graph, heard: Posteriors, settings: SearchSettings) -> Lattice:
