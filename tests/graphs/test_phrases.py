@@ -16,7 +16,7 @@ from nutq.graphs.phrases import (
 from nutq.lexicon.lexicon import Form, Lexicon
 from nutq.lexicon.units import LetterUnits
 from nutq.lm.model import SPECIAL_WORDS, Level, NgramModel
-from nutq.search.decoder import decode, search_to_the_end
+from nutq.search.decoder import decode, search, search_to_the_end
 from nutq.search.rescoring import rescore
 from nutq.settings.search import GraphSettings, SearchSettings, Weights
 from nutq.text import MARKS, join_marks, strip_marks
@@ -112,3 +112,14 @@ def test_a_boosted_word_is_known_to_an_lm_over_forms():
     assert added["pronunciation"] == pytest.approx(
         [np.log(0.75), np.log(0.25), ANY_VOWELLING, 0, ANY_VOWELLING]
     )
+
+
+@pytest.mark.parametrize("said", ["مِنْ سَارَ مِنْ سَارَ مِنْ", "مِنْ سَارَ مِنْ سَارَ مِنْ صَارَ سَارَ"])
+def test_speech_may_stop_or_turn_away_within_a_long_boosted_phrase(spoken, said):
+    plain = decoding_graph(LEXICON, UNITS, LM, GraphSettings())
+    boosted = "من سار من سار من نجوى هنا"
+    graph, settings = boosted_graph(plain, phrases(boosted), UNITS, LM, 12.0), SearchSettings()
+    lattice, complete = search(graph, spoken(said), settings)
+    lattice = rescore(lattice, LM, settings, phrase_bonuses([boosted.split()], 12.0))
+    assert complete
+    assert lattice.best_path(settings.weights).text == said

@@ -14,12 +14,13 @@ from nutq.graphs.decoding import UNIGRAM_STATE
 from nutq.lexicon.lexicon import Form
 from nutq.lexicon.units import LetterUnits, Units
 from nutq.lm.model import SPECIAL_WORDS, UNK, Level, NgramModel, score_tokens
-from nutq.search.graph import ARC, LABEL, NO_LABEL, Graph, Symbols, index_arcs
+from nutq.search.graph import ARC, EPSILON, LABEL, NO_LABEL, Graph, Symbols, index_arcs
 from nutq.search.rescoring import model_word
 from nutq.text import MARKS, allowed_marks, is_arabic, is_fully_marked, split_marks, strip_marks
 
 ANY_VOWELLING = -3.0  # the log probability of each vowelling that a word does not list
 _TOLL = -6.0  # of a word's weight, this much is paid on its first unit
+_MOST_REPAID = 6.0  # of the boost, on leaving a phrase early; more would fall out of the beam
 
 
 class PhraseWord(NamedTuple):
@@ -76,7 +77,8 @@ def boosted_graph(
 ) -> Graph:
     """A decoding graph with a path for each phrase, from the unigram state and back to it.
 
-    The path weighs about what rescoring with `lm` and `phrase_bonuses` will give it.
+    The path weighs about what rescoring with `lm` and `phrase_bonuses` will give it. It can be
+    left after any word, since by then its boost may have pushed all other paths out of the beam.
     """
     old_states = len(graph.offsets) - 1
     builder = _Builder(units, old_states, len(graph.labels), len(graph.forms))
@@ -84,6 +86,9 @@ def boosted_graph(
         ids = [_likeliest_word(lm, word) for word in phrase]
         log_probs = score_tokens(lm.arrays, np.array(ids, np.int32))
         states = [builder.state(UNIGRAM_STATE, (number, place)) for place in range(1, len(phrase))]
+        for place, state in enumerate(states, 1):
+            repaid = min(boost * place, _MOST_REPAID)
+            builder.rows.append((state, (EPSILON, UNIGRAM_STATE, -repaid, NO_LABEL)))
         states = [UNIGRAM_STATE, *states, UNIGRAM_STATE]
         for place, word in enumerate(phrase):
             # `<unk>` stands for about as many words as the model knows.
