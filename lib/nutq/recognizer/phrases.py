@@ -19,7 +19,7 @@ from nutq.graphs.phrases import (
 )
 from nutq.search.consensus import ENTRY, confusion_network
 from nutq.search.decoder import penalize_blank, search_to_the_end
-from nutq.search.lattice import Lattice
+from nutq.search.lattice import Hypothesis, Lattice
 from nutq.settings.search import SearchSettings, Weights
 from nutq.tables import is_table, read_table, read_utterances
 from nutq.text import normalize, strip_marks
@@ -37,6 +37,8 @@ _GRAMMAR_SEARCH = SearchSettings(
     weights=Weights(1.0, 1.0, 0.0),
     blank_penalty=4.0,  # higher than usual, as few words can be inserted
 )
+# A word that fits this many nats per letter worse than free spelling is as likely off the list.
+_EVEN_MISFIT, _MISFIT_SLOPE = 4.0, 2.0
 _STOCK_COUNT = 5  # a stock phrase is said at least this often in training
 _STOCK_SHARE = 0.95  # of a closed set's utterances are stock phrases
 
@@ -75,13 +77,15 @@ class Grammar:
         lattice = search_to_the_end(self.graph, log_probs, _GRAMMAR_SEARCH)
         assert lattice is not None  # the empty sentence fits any audio
         # Consensus could join the words of several phrases, so it only gives the posteriors.
-        path = lattice.best_path(_GRAMMAR_SEARCH.weights).path[:-1]
+        best = lattice.best_path(_GRAMMAR_SEARCH.weights)
+        path = best.path[:-1]
         network = confusion_network(lattice, _GRAMMAR_SEARCH.weights, scale)
         rivals, chosen = lattice.arcs[network["arc"]], np.zeros(len(path), ENTRY)
         for slot, (word, arc) in enumerate(zip(lattice.classes[1][path], path, strict=True)):
             start, end = lattice.arcs[["start", "end"]][arc]
             same = (network["word"] == word) & (rivals["start"] < end) & (start < rivals["end"])
             chosen[slot] = slot, word, arc, network["posterior"][same].sum()
+        chosen["posterior"] *= _on_the_list(best, log_probs)
         return lattice, chosen
 
 
@@ -93,6 +97,17 @@ class Boost:
         # Only the user knows how a word outside the lexicon is vowelled.
         written = {strip_marks(word): word for phrase in phrases for word in phrase.split()}
         self.written = {bare: word for bare, word in written.items() if bare not in model.lexicon}
+
+
+def _on_the_list(best: Hypothesis, log_probs: np.ndarray) -> np.ndarray:
+    """How likely each word is against speech that the grammar lacks, and so its lattice too."""
+    arcs = best.lattice.arcs[best.path]
+    free = np.append(0.0, log_probs.max(axis=1)).cumsum()
+    lost = free[np.minimum(arcs["frame"] + 1, len(log_probs))] - arcs["acoustic"].cumsum()
+    letters = list(map(len, strip_marks(best.text).split()))
+    by_word = np.diff([0.0, *lost[:-2], lost[-1]])  # the last word answers for all after it
+    misfit = by_word[: len(letters)] / letters
+    return np.exp(-np.logaddexp(0, _MISFIT_SLOPE * (misfit - _EVEN_MISFIT)))
 
 
 def _phrase_words(model: ModelFolder, phrases: Sequence[str]) -> list[list[PhraseWord]]:
