@@ -8,7 +8,7 @@
 #   DEV_LATTICES, ...        made by make_lattices.sh
 #   LM                       made by train_lm.sh
 #   MODEL                    made by export_model.sh
-#   OUT                      gets report.md
+#   OUT                      gets report.md and figures.json
 
 . "${NUTQ_ROOT:-$(dirname "$0")/..}/utils/step.sh"
 data=$1 searched=("${@:2:4}") lm=$6 model=$7 out=$8

@@ -155,6 +155,9 @@ def test_results_hold_the_ablation_whose_last_row_is_default(pipeline):
     asr = pipeline.results()["asr"]
     for (_, rate), system in ((rows[0], "greedy"), (rows[6], "default")):
         assert float(rate) == pytest.approx(asr[system]["wer_lexical"], abs=0.006)
+    figures = json.loads((pipeline.work / "search/figures.json").read_text())
+    rate = figures[f"{pipeline.corpus.name}/test"]["wer_lexical"]
+    assert rate == pytest.approx(asr["default"]["wer_lexical"], abs=0.006)
 
 
 def test_json_and_ctm_give_the_words_with_times_and_confidences(pipeline, tmp_path):

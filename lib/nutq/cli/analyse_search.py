@@ -1,5 +1,8 @@
-"""Unknown words, oracle error, confidences and, on request, an ablation, in OUT/report.md."""
+"""Unknown words, oracle error, confidences and, on request, an ablation, in OUT/report.md.
 
+OUT/figures.json has the same figures as numbers, without the ablation."""
+
+import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -27,7 +30,7 @@ def run(args: Namespace) -> None:
     from nutq.corpus.sets import read_sets
     from nutq.lm.model import NgramModel
     from nutq.recognizer.ablation import ablation_report
-    from nutq.recognizer.analysis import SearchedSet, search_report
+    from nutq.recognizer.analysis import SearchedSet, search_figures, search_report
     from nutq.recognizer.folder import ModelFolder
     from nutq.recognizer.search_tuning import dev_rows
 
@@ -37,9 +40,12 @@ def run(args: Namespace) -> None:
         SearchedSet.load(name, rows, args.test_posteriors, args.test_lattices)
         for name, rows in read_sets(args.data / "test").items()
     ]
-    report = search_report(model, [dev, *tests])
+    figures = {searched.name: search_figures(model, searched) for searched in [dev, *tests]}
+    report = search_report(figures)
     if settings.ablation.enabled:
         first_pass = NgramModel.load(args.lm / "first_pass")
         report += ablation_report(model, first_pass, dev, tests, settings.graph, settings.ablation)
     args.out.mkdir(parents=True, exist_ok=True)
+    numbers = json.dumps(figures, indent=1, ensure_ascii=False) + "\n"
+    (args.out / "figures.json").write_text(numbers, encoding="utf-8")
     (args.out / "report.md").write_text(report, encoding="utf-8")

@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from nutq.graphs.decoding import decoding_graph
 from nutq.lexicon.lexicon import Lexicon
 from nutq.lm.model import UNK, NgramModel
 from nutq.progress import notify
-from nutq.recognizer.analysis import SearchedSet
+from nutq.recognizer.analysis import SearchedSet, shown
 from nutq.recognizer.folder import ModelFolder
 from nutq.recognizer.lattices import decode_rows
 from nutq.recognizer.search_tuning import Words, bare_words, consensus_words, tune_weights
 from nutq.search.engines import choose_engine
 from nutq.search.lattice import Lattice
-from nutq.search.rescoring import rescore_all
+from nutq.search.rescoring import model_word, rescore_all
 from nutq.settings.search import AblationSettings, GraphSettings, Weights
 from nutq.tables import markdown_table
 
@@ -32,7 +34,7 @@ def ablation_report(
 ) -> str:
     sets, rows = [dev, *tests], []
     for name, heard in _steps(model, first_pass, sets, graph, settings):
-        rates = {one.name: one.wer(words) for one, words in zip(sets, heard, strict=True)}
+        rates = {one.name: shown(one.wer(words)) for one, words in zip(sets, heard, strict=True)}
         rows.append({"System": name, **rates})
         notify(f"{name}: {rates['dev']} on dev")
     return (
@@ -89,6 +91,11 @@ def _best_words(lattices: Sequence[Lattice], weights: Weights) -> list[Words]:
 
 
 def _likeliest(lexicon: Lexicon, lm: NgramModel, count: int) -> Lexicon:
-    unigrams, ids = lm.level(1).log_prob.tolist(), lm.word_ids
-    ranked = sorted(lexicon, key=lambda word: (word not in ids, -unigrams[ids.get(word, UNK)]))
+    unigrams = np.exp(lm.level(1).log_prob, dtype=float)
+    unigrams[UNK] = 0
+
+    def probability(word: str) -> float:
+        return sum(unigrams[i] for i in {model_word(lm, form.spelling) for form in lexicon[word]})
+
+    ranked = sorted(lexicon, key=probability, reverse=True)
     return Lexicon({word: lexicon[word] for word in ranked[:count]})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,17 @@ from nutq.search.paths import oracle_errors
 from nutq.search.rescoring import rescore_all
 from nutq.tables import Row, markdown_table
 
+Figures = dict[str, float | None]
+
+_COLUMNS = {
+    "words": ("Words", "d"),
+    "unknown": ("Unknown", "d"),
+    "unknown_right": ("% of unknown spelled right", ".2f"),
+    "wer_lexical": ("Lexical WER", ".2f"),
+    "wer_oracle": ("Oracle WER", ".2f"),
+    "nce": ("NCE", ".3f"),
+}
+
 
 @dataclass(frozen=True)
 class SearchedSet:
@@ -33,38 +44,44 @@ class SearchedSet:
         said, saved = [bare_words(row["text"]) for row in rows], LatticeCache(lattices)
         return cls(name, rows, said, PosteriorCache(posteriors), [saved[row] for row in rows])
 
-    def wer(self, heard: Iterable[Words]) -> str:
-        return percent(align(self.said, heard).errors().sum(), sum(map(len, self.said)))
+    def wer(self, heard: Iterable[Words]) -> float | None:
+        return _percent(align(self.said, heard).errors().sum(), sum(map(len, self.said)))
 
 
-def search_report(model: ModelFolder, sets: Sequence[SearchedSet]) -> str:
+def search_report(sets: Mapping[str, Figures]) -> str:
+    rows = [
+        {"Set": name} | {title: shown(own[key], spec) for key, (title, spec) in _COLUMNS.items()}
+        for name, own in sets.items()
+    ]
     return (
         "# Search\n\n"
         "For the system `default`, on bare words. A word is *unknown* if the lexicon lacks it. "
         "The *oracle* takes the best path of each rescored lattice, given the reference. "
         "NCE is the normalized cross entropy of the word confidences: above 0, they say more than "
         "the share of right words does. The weights and the calibration were chosen on dev.\n\n"
-        + markdown_table([_figures(model, searched) for searched in sets])
+        + markdown_table(rows)
     )
 
 
-def percent(count: int, total: int) -> str:
-    return f"{100 * count / total:.2f}" if total else "–"
+def shown(figure: float | None, spec: str = ".2f") -> str:
+    return "–" if figure is None else format(figure, spec)
 
 
-def _figures(model: ModelFolder, searched: SearchedSet) -> dict[str, object]:
+def search_figures(model: ModelFolder, searched: SearchedSet) -> Figures:
     tuning, said = model.tuning, searched.said
     lattices = rescore_all(searched.first_pass, model.lm, tuning.search)
     heard, features = consensus_words(lattices, tuning.weights, tuning.calibration.scale)
     found, right = align(said, heard).matches()
     unknown = np.array([word not in model.lexicon for words in said for word in words], bool)
-    nce = normalized_cross_entropy(tuning.calibration.confidences(features), right)
     return {
-        "Set": searched.name,
-        "Words": len(unknown),
-        "Unknown": unknown.sum(),
-        "% of unknown spelled right": percent(found[unknown].sum(), unknown.sum()),
-        "Lexical WER": searched.wer(heard),
-        "Oracle WER": percent(sum(map(oracle_errors, lattices, said)), len(unknown)),
-        "NCE": "–" if nce is None else f"{nce:.3f}",
+        "words": len(unknown),
+        "unknown": int(unknown.sum()),
+        "unknown_right": _percent(found[unknown].sum(), unknown.sum()),
+        "wer_lexical": searched.wer(heard),
+        "wer_oracle": _percent(sum(map(oracle_errors, lattices, said)), len(unknown)),
+        "nce": normalized_cross_entropy(tuning.calibration.confidences(features), right),
     }
+
+
+def _percent(count: int, total: int) -> float | None:
+    return float(100 * count / total) if total else None
