@@ -10,6 +10,7 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
+from nutq.errors import UserError
 from nutq.lexicon.units import Units
 from nutq.tables import Row
 
@@ -33,10 +34,13 @@ class PosteriorCache:
 
     def __init__(self, folder: Path) -> None:
         files = [safe_open(file, "np") for file in sorted(folder.glob("*.safetensors"))]
+        self._folder = folder
         self._files = {key: file for file in files for key in file.keys()}  # noqa: SIM118
 
     def __getitem__(self, row: Mapping[str, str]) -> Posteriors:
-        return Posteriors(self._files[_key(row)].get_tensor(_key(row)).astype(np.float32))
+        if (key := _key(row)) not in self._files:
+            raise UserError(f"{self._folder}: has no posteriors for {key}; compute them again")
+        return Posteriors(self._files[key].get_tensor(key).astype(np.float32))
 
 
 def _key(row: Mapping[str, str]) -> str:

@@ -44,4 +44,4 @@ def run(args: Namespace) -> None:
 
 
 def _transcripts(data: Path, *roles: str) -> list[Row]:
-    return [row for role in roles for row in read_table(data / role / "transcripts.tsv")]
+    return [row for role in roles for row in read_table(data / role / "transcripts.tsv", ["set"])]

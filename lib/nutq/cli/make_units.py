@@ -20,12 +20,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from nutq.lexicon.units import make_units
     from nutq.progress import notify
-    from nutq.tables import read_utterances
+    from nutq.tables import read_table, read_utterances
     from nutq.text import normalize
 
     settings = settings_from(args).units
-    transcripts = args.data / "train" / "transcripts.tsv" if args.data.is_dir() else args.data
-    rows = read_utterances(transcripts)
+    if args.data.is_dir():
+        rows = read_table(args.data / "train" / "transcripts.tsv", ["text"])
+    else:
+        rows = read_utterances(args.data)
     units = make_units((word for row in rows for word in normalize(row["text"]).split()), settings)
     args.out.mkdir(parents=True, exist_ok=True)
     units.save(args.out / "units.json")

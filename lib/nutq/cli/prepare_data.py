@@ -22,6 +22,6 @@ def run(args: Namespace) -> None:
     for role, utterances in roles.items():
         write_role(utterances, args.out / role)
     bad_rows = args.manifests / "bad_rows.tsv"
-    report = summarize(roles, read_table(bad_rows, ["id"]) if bad_rows.exists() else [])
+    report = summarize(roles, read_table(bad_rows, ["set"]) if bad_rows.exists() else [])
     (args.out / "report.md").write_text(report, encoding="utf-8")
     notify(report)

@@ -63,7 +63,7 @@ def evaluate(data: Path, overlap: Path, decode: Path) -> Iterator[Evaluation]:
     """Score DECODE/<set>/<task>.<system>.tsv against DATA/test/tables/<set>.tsv."""
     if not (data / "test").is_dir():
         raise UserError(f"{data}: no test folder; give the output of prepare-data")
-    overlapping = read_table(overlap / "overlap.tsv", ("set", "id"), key=())
+    overlapping = read_table(overlap / "overlap.tsv", ["set"])
     tables = data / "test" / "tables"
     for table in sorted(tables.rglob("*.tsv")):
         name = str(table.relative_to(tables).with_suffix(""))

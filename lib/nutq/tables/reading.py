@@ -48,10 +48,8 @@ def is_table(path: str | Path) -> bool:
     return table_format(path) in TABLE_FORMATS
 
 
-def read_table(
-    path: str | Path, required: Sequence[str] = ("id", "text"), key: Sequence[str] = ("id",)
-) -> list[Row]:
-    """Read a table. No two rows may agree in the `key` columns, where it requires them."""
+def read_table(path: str | Path, required: Sequence[str] = ("id", "text")) -> list[Row]:
+    """Read a table. Where `id` is required, no two rows may have the same."""
     path = Path(path)
     lines = list(read_lines(path, verbatim=True))
     if not any(map(str.strip, lines)):
@@ -67,8 +65,8 @@ def read_table(
         for name in required:
             if name not in row:
                 raise UserError(f"{row.where}: no '{name}' among {', '.join(row)}")
-    if key and set(key) <= set(required):
-        _check_unique(rows, [*key, "set"] if rows and "set" in rows[0] else key)
+    if "id" in required:
+        _check_ids(rows)
     return rows
 
 
@@ -83,7 +81,7 @@ def read_utterances(path: str | Path, ids: bool = False) -> list[Row]:
         elif line.strip():
             name, *text = line.split(maxsplit=1)
             rows.append(Row({"id": name, "text": "".join(text).rstrip()}, file, number))
-    _check_unique(rows, ["id"])
+    _check_ids(rows)
     return rows
 
 
@@ -99,15 +97,13 @@ def _trimmed(cells: dict[str, str]) -> dict[str, str]:
     return {name: cell if name == "text" else cell.strip() for name, cell in cells.items()}
 
 
-def _check_unique(rows: Iterable[Row], key: Sequence[str]) -> None:
-    first: dict[tuple[str, ...], int] = {}
+def _check_ids(rows: Iterable[Row]) -> None:
+    first: dict[str, Row] = {}
     for row in rows:
-        value = tuple(row.get(name, "") for name in key)
-        if not value[0]:
-            raise UserError(f"{row.where}: the {key[0]} is empty")
-        if value in first:
-            raise UserError(f"{row.where}: {key[0]} '{value[0]}' repeats line {first[value]}")
-        first[value] = row.line
+        if not (name := row["id"]):
+            raise UserError(f"{row.where}: the id is empty")
+        if first.setdefault(name, row) is not row:
+            raise UserError(f"{row.where}: id '{name}' repeats line {first[name].line}")
 
 
 def _json_records(path: Path, text: str) -> Iterator[Record]:
