@@ -13,6 +13,7 @@ from nutq.lexicon.units import load_units
 from nutq.score import score_asr
 from nutq.search.decoder import penalize_blank
 from nutq.settings.search import SearchSettings
+from nutq.text import normalize
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Speech:
     posteriors: list[np.ndarray]  # with the blank penalized, as every system gets them
 
     def __str__(self):
-        words = sum(len(text.split()) for text in self.references)
+        words = sum(len(normalize(text).split()) for text in self.references)
         return f"{len(self.references)} utterances, {words:,} words, {self.seconds:,.0f} s"
 
     @property
