@@ -19,6 +19,8 @@
 #   stamp.json and usage.json in "$partial" are taken. What precedes begin_step runs twice.
 # launch [JOB=1:N] NAME COMMAND...
 #   Runs COMMAND with its log in "$partial/log/NAME.log"; see utils/launch.sh.
+# reads_checkpoint NAME
+#   If NAME is a folder, and not a name on the hub, adds its files to the stamp.
 # setting KEY
 #   Prints one setting.
 # recipe_file PATH
@@ -52,4 +54,10 @@ launch() {
   local jobs=()
   if [[ $1 == JOB=* ]]; then jobs=("$1") && shift; fi
   "$NUTQ_PYTHON" -P -m nutq.pipeline.launch "${jobs[@]}" "$partial/log/$1.log" "${@:2}"
+}
+
+reads_checkpoint() {
+  if [[ -d $1 ]]; then
+    find -L "$(realpath -- "$1")" -maxdepth 1 -type f >>"$partial/files_read.txt"
+  fi
 }

@@ -2,33 +2,65 @@
 
 from __future__ import annotations
 
-import torch
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any, Self
 
-from nutq.acoustic.features import HOP, log_mel
+import torch
+from torch import nn
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from nutq.acoustic.encoders import Encoder, build_encoder
+from nutq.acoustic.encoders.base import FRAME_SAMPLES
 from nutq.acoustic.posteriors import Posteriors
-from nutq.acoustic.whisper import POSITIONS, WhisperEncoder
 from nutq.corpus.audio import SAMPLE_RATE, Samples
+from nutq.errors import UserError
+from nutq.settings.acoustic import Precision
+from nutq.training.devices import has_bfloat16, mixed_precision
 from nutq.training.weights import StoredModel
 
-FRAME_SAMPLES = 2 * HOP
 FRAME_RATE = SAMPLE_RATE // FRAME_SAMPLES
-MAX_FRAMES = POSITIONS
+MAX_FRAMES = 30 * FRAME_RATE
 _CONTEXT_FRAMES = 3 * FRAME_RATE  # heard, but not kept, on each side of a long recording's windows
+
+FeatureChange = Callable[[torch.Tensor], torch.Tensor]
 
 
 class AcousticModel(StoredModel):
-    def __init__(self, encoder: dict[str, int], units: int) -> None:
-        super().__init__({"encoder": encoder, "units": units})
-        self.encoder = WhisperEncoder(**encoder)
-        self.head = torch.nn.Linear(encoder["width"], units)
+    def __init__(self, encoder: Encoder | Mapping[str, Any], units: int) -> None:
+        encoder = encoder if isinstance(encoder, Encoder) else build_encoder(encoder)
+        super().__init__({"encoder": encoder.config, "units": units})
+        self.encoder = encoder
+        self.head = nn.Linear(encoder.width, encoder.frames_a_state * units)
+        self.arithmetic = torch.float32  # of inference
+
+    @classmethod
+    def for_inference(cls, folder: str | Path, precision: Precision) -> Self:
+        model = cls.load(folder).requires_grad_(False)
+        if precision == "bfloat16" or (precision == "auto" and has_bfloat16()):
+            model.arithmetic = torch.bfloat16
+            for module in model.encoder.blocks.modules():
+                if isinstance(module, nn.Linear):
+                    module.bfloat16()
+        elif precision == "int8":
+            model._quantize()
+        return model
 
     def forward(self, features: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
-        """(batch, frames, bins) -> log probabilities (batch, frames / 2, units)"""
-        logits: torch.Tensor = self.head(self.encoder(features, lengths))
-        return logits.float().log_softmax(2)
+        """(batch, steps, bins) -> log probabilities (batch, frames, units)"""
+        return self.classify(self.encoder(features, lengths), features.shape[1])
+
+    def classify(self, states: torch.Tensor, steps: int) -> torch.Tensor:
+        with mixed_precision(self.device, torch.float32):
+            logits = self.head(states.float()).view(len(states), -1, self.config["units"])
+        log_probs: torch.Tensor = logits[:, : steps // self.encoder.steps_a_frame].log_softmax(2)
+        return log_probs
 
     @torch.inference_mode()
-    def posteriors(self, samples: Samples) -> Posteriors:
+    def posteriors(self, samples: Samples, change: FeatureChange | None = None) -> Posteriors:
         """Log posteriors for audio of any length. Their values are those of half precision, in
         which they are cached, so that a cached and a fresh run decode alike."""
         frames = len(samples) // FRAME_SAMPLES
@@ -36,10 +68,41 @@ class AcousticModel(StoredModel):
         pieces = [torch.zeros(0, self.config["units"], dtype=torch.half)]
         for start in range(0, frames, kept):
             first = max(0, min(start - _CONTEXT_FRAMES, frames - MAX_FRAMES))
-            window = samples[
-                first * FRAME_SAMPLES : min(first + MAX_FRAMES, frames) * FRAME_SAMPLES
-            ]
-            features = log_mel(torch.tensor(window, device=self.device), self.encoder.mel_filters)
-            log_probs = self(features[None], torch.tensor([len(features)], device=self.device))[0]
+            last = min(first + MAX_FRAMES, frames)
+            window = torch.tensor(samples[first * FRAME_SAMPLES : last * FRAME_SAMPLES])
+            with mixed_precision(self.device, self.arithmetic):
+                log_probs = self(*featurize(self.encoder, [window], [last - first], change))[0]
             pieces.append(log_probs[start - first : min(start + kept, frames) - first].half().cpu())
         return Posteriors(torch.cat(pieces).float().numpy())
+
+    def _quantize(self) -> None:
+        if self.device.type != "cpu":
+            raise UserError("int8 runs only on the CPU; choose another precision")
+        quantization = torch.ao.quantization
+        with warnings.catch_warnings(action="ignore"):  # of torch's plan to move it elsewhere
+            choice = {nn.Linear: quantization.per_channel_dynamic_qconfig}
+            quantization.quantize_dynamic(self.encoder.blocks, choice, inplace=True)  # type: ignore[no-untyped-call]
+
+
+def featurize(
+    encoder: Encoder,
+    utterances: Sequence[torch.Tensor],
+    frames: Sequence[int],
+    change: FeatureChange | None = None,
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """Padded features, and their lengths. An utterance that is given other than its own number of
+    frames is stretched to them, which changes its tempo."""
+    device, batch = next(encoder.parameters()).device, []
+    for samples, count in zip(utterances, frames, strict=True):
+        # Spectra need float32; convolutions do not.
+        exact = mixed_precision(device, torch.float32) if encoder.spectral else nullcontext()
+        with torch.no_grad(), exact:
+            features = encoder.features(samples.to(device)).T[None]
+        steps = count * encoder.steps_a_frame
+        if count == len(samples) // FRAME_SAMPLES:
+            features = functional.pad(features, (0, steps), "replicate")[0, :, :steps].T
+        else:
+            features = functional.interpolate(features, steps, mode="linear")[0].T
+        batch.append(change(features) if change else features)
+    lengths = torch.tensor([len(features) for features in batch], device=device)
+    return pad_sequence(batch, batch_first=True), lengths

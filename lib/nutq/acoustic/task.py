@@ -1,57 +1,27 @@
-"""CTC training: which utterances are used, and how they are batched."""
+"""Training the acoustic model: CTC over each transcript's vowellings, and what may be added."""
 
 from __future__ import annotations
 
-import warnings
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+import numpy as np
 import torch
-from lhotse import CutSet, MonoCut
-from lhotse.dataset import DynamicBucketingSampler
-from torch.nn.utils.rnn import pad_sequence
+from torch.nn import functional
 
-from nutq.acoustic.augmentation import augmented, draw_tempo
-from nutq.acoustic.features import log_mel
-from nutq.acoustic.model import FRAME_RATE, MAX_FRAMES, AcousticModel
-from nutq.acoustic.targets import UnusableError, ctc_loss, frames_needed, target_ids
-from nutq.corpus.audio import Clip
-from nutq.corpus.manifests import Utterance
+from nutq.acoustic.augmentation import masked
+from nutq.acoustic.encoders.base import within
+from nutq.acoustic.examples import Example, batches_by_duration, load_speech, repeated
+from nutq.acoustic.losses import GraphLoss, loss_engine
+from nutq.acoustic.model import FRAME_RATE, AcousticModel, featurize
+from nutq.acoustic.targets import Prior, target_words
+from nutq.graphs.vowelling import vowelling_graph
 from nutq.lexicon.units import Units
-from nutq.settings.models import AcousticSettings
-from nutq.text import normalize
-from nutq.training.loop import Batch, Task
-
-_BUCKETS = 30
-_EXAMPLES_A_BUCKET = 40
-_BRISK_FRAMES_A_LABEL = 2  # tempo is not raised past this, which is as fast as people speak
-
-
-@dataclass(frozen=True)
-class Example:
-    clip: Clip
-    frames: int
-    target: list[int]
-
-
-def usable_examples(
-    utterances: Sequence[Utterance], units: Units
-) -> tuple[list[Example], Counter[tuple[str, str]]]:
-    """The examples, and how many utterances each set lost for each reason."""
-    examples, set_aside = [], Counter[tuple[str, str]]()
-    for utterance in utterances:
-        frames = int(utterance.supervision.duration * FRAME_RATE)
-        try:
-            target = target_ids(normalize(utterance.text).split(), utterance.vowelling, units)
-            if frames > MAX_FRAMES:
-                raise UnusableError(f"longer than {MAX_FRAMES // FRAME_RATE} s")
-            if frames <= frames_needed(target):
-                raise UnusableError("more labels than frames")
-            examples.append(Example(utterance.clip, frames, target))
-        except UnusableError as reason:
-            set_aside[utterance.set, str(reason)] += 1
-    return examples, set_aside
+from nutq.search.graph import Graph
+from nutq.search.hlg import expand
+from nutq.settings.acoustic import AcousticSettings
+from nutq.training.task import Batch, Task
 
 
 @dataclass
@@ -61,37 +31,50 @@ class CtcTask(Task[Example]):
     train: Sequence[Example]
     dev: Sequence[Example]
     settings: AcousticSettings
+    prior: Prior | None = None
+    teacher: AcousticModel | None = None
 
     def __post_init__(self) -> None:
-        self._mel_filters = self.model.encoder.mel_filters.cpu()  # loaders stay off the GPU
+        self.graph_loss = GraphLoss(self.units, loss_engine(self.settings.engine))
+        self.train = repeated(self.train, self.settings.repeats)
 
     def train_batches(self, seed: int) -> list[list[Example]]:
-        return self._bucketed(self.train, seed)
+        return batches_by_duration(self.train, self.settings.batch_seconds, seed)
 
     def dev_batches(self) -> list[list[Example]]:
-        return self._bucketed(self.dev, seed=0)
+        return batches_by_duration(self.dev, self.settings.batch_seconds, seed=0)
 
     def collate(self, examples: Sequence[Example], augment: bool) -> Batch:
-        tempo = draw_tempo(self.settings.augmentation)  # one a batch, so that padding stays small
-        features = []
-        for example in examples:
-            heard = log_mel(torch.from_numpy(example.clip.read()), self._mel_filters)
-            if augment:
-                fewest = min(example.frames, _BRISK_FRAMES_A_LABEL * len(example.target))
-                frames = min(MAX_FRAMES, max(fewest, round(example.frames / tempo)))
-                heard = augmented(heard, 2 * frames, self.settings.augmentation)
-            features.append(heard[: 2 * MAX_FRAMES])
-        return {
-            "features": pad_sequence(features, batch_first=True),
-            "lengths": torch.tensor([len(heard) for heard in features]),
-            "targets": torch.tensor([unit for example in examples for unit in example.target]),
-            "target_lengths": torch.tensor([len(example.target) for example in examples]),
-        }
+        speech, frames = load_speech(examples, self.settings.augmentation if augment else None)
+        targets = (target_words(e.text, e.vowelling, self.units, self.prior) for e in examples)
+        graphs = [vowelling_graph(words, self.units, exact=True) for words in targets]
+        labels = torch.tensor(sum(example.labels for example in examples))
+        return {"speech": speech, "frames": frames, "labels": labels, **self.targets(graphs)}
+
+    def targets(self, graphs: Sequence[Graph]) -> dict[str, list[np.ndarray | None]]:
+        return {"graphs": list(map(expand, graphs))}
+
+    def criterion(self, log_probs: torch.Tensor, batch: Batch) -> torch.Tensor:
+        return self.graph_loss.ctc(log_probs, batch["frames"], batch["graphs"])
 
     def loss(self, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
-        log_probs = self.model(batch["features"], batch["lengths"])
-        frames, labels = batch["lengths"] // 2, batch["target_lengths"]
-        return ctc_loss(log_probs, frames, batch["targets"], labels, self.units), labels.sum()
+        """On dev it is the criterion alone, so that runs with and without the aids compare."""
+        encoder, settings, training = self.model.encoder, self.settings, self.model.training
+        mask = partial(
+            masked,
+            steps_a_second=FRAME_RATE * encoder.steps_a_frame,
+            spectral=encoder.spectral,
+            settings=settings.augmentation,
+        )
+        inputs = featurize(encoder, batch["speech"], batch["frames"], mask if training else None)
+        log_probs, halfway = self._outputs(*inputs)
+        loss = self.criterion(log_probs, batch)
+        if halfway is not None:
+            intermediate = self.graph_loss.ctc(halfway, batch["frames"], batch["graphs"])
+            loss = loss.lerp(intermediate, settings.intermediate_weight)
+        if self.teacher and training:
+            loss = loss.lerp(_divergence(log_probs, self.teacher, batch), settings.teacher_weight)
+        return loss, batch["labels"]
 
     def parameter_groups(self, rate: float) -> list[tuple[Iterator[torch.nn.Parameter], float]]:
         return [
@@ -99,21 +82,29 @@ class CtcTask(Task[Example]):
             (self.model.head.parameters(), rate),
         ]
 
-    def _bucketed(self, examples: Sequence[Example], seed: int) -> list[list[Example]]:
-        cuts = CutSet.from_cuts(
-            MonoCut(str(index), 0, example.frames / FRAME_RATE, 0)
-            for index, example in enumerate(examples)
-        )
-        durations = sorted(cut.duration for cut in cuts)
-        step = max(_EXAMPLES_A_BUCKET, len(durations) // _BUCKETS)
-        with warnings.catch_warnings(action="ignore"):  # about any cut that fills a batch alone
-            sampler = DynamicBucketingSampler(
-                cuts,
-                max_duration=self.settings.batch_seconds,
-                duration_bins=sorted({durations[-1], *durations[step::step]}),
-                shuffle=True,
-                buffer_size=len(examples),
-                sync_buckets=True,  # or Lhotse drops the last examples of each bucket
-                seed=seed,
-            )
-            return [[examples[int(cut.id)] for cut in batch] for batch in sampler]
+    def _outputs(
+        self, features: torch.Tensor, lengths: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor | None]:
+        """The log probabilities; for intermediate CTC, also the head's of a block halfway up."""
+        if not (self.model.training and self.settings.intermediate_weight):
+            return self.model(features, lengths), None
+        encoder, seen = self.model.encoder, []
+        trained = [b for b in encoder.blocks if any(p.requires_grad for p in b.parameters())]
+        block = (trained or encoder.blocks)[(len(trained) - 1) // 2]
+        with block.register_forward_hook(lambda _, __, states: seen.append(states)):
+            states = encoder(features, lengths)
+        log_probs = self.model.classify(states, features.shape[1])
+        if not seen:  # LayerDrop skipped the block
+            return log_probs, None
+        halfway = seen[0][0] if isinstance(seen[0], tuple) else seen[0]
+        halfway = functional.adaptive_avg_pool1d(halfway.mT, states.shape[1]).mT
+        halfway = functional.layer_norm(halfway, halfway.shape[2:])
+        return log_probs, self.model.classify(halfway, features.shape[1])
+
+
+def _divergence(log_probs: torch.Tensor, teacher: AcousticModel, batch: Batch) -> torch.Tensor:
+    """From the posteriors of the teacher, which hears the same speech without masks."""
+    with torch.no_grad():
+        taught = teacher(*featurize(teacher.encoder, batch["speech"], batch["frames"]))
+    by_frame = functional.kl_div(log_probs, taught, reduction="none", log_target=True).sum(2)
+    return by_frame[within(torch.tensor(batch["frames"]), by_frame.shape[1])].sum()

@@ -23,12 +23,13 @@ def run(args: Namespace) -> None:
     from nutq.tables import read_table, read_utterances
     from nutq.text import normalize
 
-    settings = settings_from(args).units
+    settings = settings_from(args)
     if args.data.is_dir():
         rows = read_table(args.data / "train" / "transcripts.tsv", ["text"])
     else:
         rows = read_utterances(args.data)
-    units = make_units((word for row in rows for word in normalize(row["text"]).split()), settings)
+    words = (word for row in rows for word in normalize(row["text"]).split())
+    units = make_units(words, settings.units, settings.acoustic.encoder)
     args.out.mkdir(parents=True, exist_ok=True)
     units.save(args.out / "units.json")
     notify(f"{len(units.symbols)} units: {units.name}")

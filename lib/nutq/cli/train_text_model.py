@@ -17,7 +17,8 @@ def run(args: Namespace) -> None:
     from nutq.text_model.model import TextModel
     from nutq.text_model.sentences import read_pool
     from nutq.text_model.task import MarkTask
-    from nutq.training.loop import seed_everything, train
+    from nutq.training.loop import train
+    from nutq.training.task import seed_everything
 
     settings = settings_from(args).text_model
     letters = settings.training.max_steps * settings.batch_letters

@@ -14,7 +14,7 @@ from nutq.text import strip_marks
 from nutq.text_model.encoding import SYMBOL, mark_loss, padded
 from nutq.text_model.sentences import Sentence
 from nutq.text_model.task import MarkTask
-from nutq.training.loop import Batch
+from nutq.training.task import Batch
 
 
 def is_consistent(transcript: str, heard: str, threshold: float) -> bool:

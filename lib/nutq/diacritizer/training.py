@@ -14,7 +14,8 @@ from nutq.lexicon.units import Units
 from nutq.settings.models import TextAsrSettings
 from nutq.text import Vowelling, normalize, strip_marks
 from nutq.text_model.sentences import Sentence, SentencePool, read_pool
-from nutq.training.loop import seed_everything, train
+from nutq.training.loop import train
+from nutq.training.task import seed_everything
 
 _SOURCE_EXPONENT = 0.5
 

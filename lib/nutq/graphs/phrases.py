@@ -11,8 +11,9 @@ import numpy as np
 
 from nutq.errors import UserError
 from nutq.graphs.decoding import UNIGRAM_STATE
+from nutq.graphs.vowelling import spells_by_letter
 from nutq.lexicon.lexicon import Form
-from nutq.lexicon.units import LetterUnits, Units
+from nutq.lexicon.units import CharacterUnits, Units
 from nutq.lm.model import SPECIAL_WORDS, UNK, Level, NgramModel, score_tokens
 from nutq.search.graph import ARC, EPSILON, LABEL, NO_LABEL, Graph, Symbols, index_arcs
 from nutq.search.rescoring import model_word
@@ -176,17 +177,19 @@ class _Builder:
                 for unit in ids:
                     state = self.link(state, unit, self.state(state, unit), source)
                 yield state, form, log_prob + log(probability)
-        if word.allowed and isinstance(self.units, LetterUnits):
+        letters = strip_marks(word.written)
+        if word.allowed and spells_by_letter(letters, self.units):
+            assert isinstance(self.units, CharacterUnits)
             state = source
-            for letter, allowed in zip(strip_marks(word.written), word.allowed, strict=True):
-                unit = self.units.letter_ids[letter]
-                unmarked = self.link(state, unit, self.state(state, (unit, allowed, 0)), source)
-                after = self.state(state, (unit, allowed, 1))
+            for letter, allowed in zip(letters, word.allowed, strict=True):
+                after = self.state(state, (letter, allowed))
                 for mark in (mark for mark in range(len(MARKS)) if allowed >> mark & 1):
-                    if (mark_unit := self.units.mark_ids[mark]) is None:
-                        self.link(state, unit, after, source)
-                    else:
-                        self.link(unmarked, mark_unit, after, source)
+                    for signs in self.units.mark_spellings[mark]:
+                        *leading, last = self.units.letter_ids[letter], *signs
+                        inner = state
+                        for unit in leading:
+                            inner = self.link(inner, unit, self.state(inner, (unit, after)), source)
+                        self.link(inner, last, after, source)
                 state = after
             yield state, word.written, ANY_VOWELLING
 

@@ -16,7 +16,7 @@ from nutq.acoustic.posteriors import Posteriors
 from nutq.corpus.audio import Clip
 from nutq.diacritizer.fusion import FusionWeights, WordEvidence, gather_evidence
 from nutq.errors import UserError
-from nutq.graphs.vowelling import align_words
+from nutq.graphs.alignment import align_words
 from nutq.progress import notify
 from nutq.recognizer.confidence import word_features
 from nutq.recognizer.folder import ModelFolder

@@ -16,6 +16,8 @@ SYSTEMS = {
 
 
 def why_left_out(model: ModelFolder, task: str, system: str) -> str | None:
+    from nutq.lexicon.units import CharacterUnits
+
     units = model.units
     if task == "diacritics" and not model.has("text_model"):
         return "the model was trained without any vowelled text"
@@ -23,7 +25,7 @@ def why_left_out(model: ModelFolder, task: str, system: str) -> str | None:
         return f"{units.name} do not tell one vowelling from another"
     if system in ("greedy", "audio", "text_asr") and not units.reads_text:
         return f"{units.name} give no text without a lexicon"
-    if system == "audio" and units.kind != "letters":
+    if system == "audio" and not isinstance(units, CharacterUnits):
         return f"{units.name} need the text model's candidate forms"
     if system == "text_asr" and not model.has("text_asr"):
         return "none of the held-out speech was vowelled"

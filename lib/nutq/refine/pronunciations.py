@@ -8,7 +8,8 @@ from math import log
 
 import numpy as np
 
-from nutq.graphs.vowelling import GivenWord, align_words
+from nutq.graphs.alignment import align_words
+from nutq.graphs.vowelling import GivenWord
 from nutq.lexicon.lexicon import Lexicon
 from nutq.lexicon.spellings import agrees, regularize
 from nutq.lexicon.units import Units

@@ -1,15 +1,14 @@
-"""The two engines behind one call, and the choice between them."""
+"""The search of the two engines, behind one call."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from nutq.errors import UserError
+from nutq.search.choice import k2_device
 from nutq.search.decoder import close_utterance, decode
 from nutq.search.graph import NO_LABEL, Graph
 from nutq.search.hlg import expand, labels_of
@@ -34,20 +33,10 @@ class Engine(Protocol):
 
 
 def choose_engine(graph: Graph, name: str) -> Engine:
-    """`auto` is k2 where it is installed and there is a GPU, and otherwise numba."""
-    if name == "numba" or (name == "auto" and not find_spec("k2")):
+    if (device := k2_device(name)) is None:
         return NumbaEngine(graph)
-    import torch
+    from nutq.search.k2_engine import K2Search
 
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    if name == "auto" and device == "cpu":
-        return NumbaEngine(graph)
-    try:
-        from nutq.search.k2_engine import K2Search
-    except ImportError as error:
-        raise UserError(
-            f"k2 does not load ({error}); run utils/setup.sh cuda, or set search.engine=numba"
-        ) from None
     return K2Engine(graph, lambda arcs, scores: K2Search(arcs, scores, device))
 
 

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from nutq.settings.acoustic import AcousticSettings, AdaptationSettings, InferenceSettings
 from nutq.settings.lexicon import LexiconSettings
 from nutq.settings.lm import LmSettings
-from nutq.settings.models import AcousticSettings, DataSettings, TextAsrSettings, TextModelSettings
+from nutq.settings.models import DataSettings, TextAsrSettings, TextModelSettings
 from nutq.settings.refine import RefineSettings
 from nutq.settings.search import AblationSettings, GrammarSettings, GraphSettings, SearchSettings
 from nutq.settings.text import TextSettings
@@ -21,6 +22,8 @@ class Settings:
     data: DataSettings = DataSettings()
     text_model: TextModelSettings = TextModelSettings()
     acoustic: AcousticSettings = AcousticSettings()
+    inference: InferenceSettings = InferenceSettings()
+    adaptation: AdaptationSettings = AdaptationSettings()
     text_asr: TextAsrSettings = TextAsrSettings()
     graph: GraphSettings = GraphSettings()
     search: SearchSettings = SearchSettings()

@@ -1,22 +1,9 @@
-"""Settings of the speech data, and of the models that are trained."""
+"""Settings of the speech data, and of training, and of the models of text."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-
-def _require(holds: bool, rule: str) -> None:
-    if not holds:
-        raise ValueError(rule)
-
-
-def _positive(section: object, *keys: str) -> None:
-    for key in keys:
-        _require(getattr(section, key) > 0, f"{key} must be positive")
-
-
-def _fractions(section: object, *keys: str) -> None:
-    for key in keys:
-        _require(0 <= getattr(section, key) <= 1, f"{key} must lie between 0 and 1")
+from nutq.settings.checks import fractions, positive, require
 
 
 @dataclass(frozen=True)
@@ -30,56 +17,30 @@ class DataSettings:
 
     def __post_init__(self) -> None:
         shares = self.held_out_share, self.dev_share
-        _require(all(0 < share < 0.5 for share in shares), "shares lie between 0 and 0.5")
+        require(all(0 < share < 0.5 for share in shares), "shares lie between 0 and 0.5")
 
 
 @dataclass(frozen=True)
 class TrainingSettings:
     epochs: float = 30.0
     max_steps: int = 100_000  # training ends here even if the epochs have not
+    accumulation: int = 1  # batches in each step, however many processes share them
     learning_rate: float = 3e-3  # the peak; it rises over the warm-up, then falls to zero
     warmup_share: float = 0.05
     weight_decay: float = 0.01
     max_gradient_norm: float = 1.0
     evaluations: int = 10  # on dev, evenly spaced; the best one's weights are kept
     patience: int = 4  # stop after this many evaluations without a better one
+    averaged: int = 1  # the mean of this many last evaluations' weights is kept, if it is better
     checkpoint_seconds: float = 120.0  # an interrupted run loses at most this much
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"  # auto: bfloat16 where it is native
+    # auto: bfloat16 where it is native, float16 on older GPUs, and float32 on other CPUs
+    precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     seed: int = 0
 
     def __post_init__(self) -> None:
-        _positive(self, "epochs", "max_steps", "evaluations", "patience")
-        _positive(self, "learning_rate", "max_gradient_norm")
-        _fractions(self, "warmup_share", "weight_decay")
-
-
-@dataclass(frozen=True)
-class AugmentationSettings:
-    slowest_tempo: float = 0.9
-    fastest_tempo: float = 1.1
-    frequency_warp: float = 0.08  # stretch the spectrum by up to this share, as another voice would
-    frequency_mask: int = 8  # SpecAugment: the widest band, in mel bins
-    time_mask_share: float = 0.03  # SpecAugment: the most that is masked of an utterance
-
-    def __post_init__(self) -> None:
-        _require(0 < self.slowest_tempo <= self.fastest_tempo, "0 < slowest_tempo <= fastest_tempo")
-        _require(0 <= self.frequency_warp <= 0.5, "frequency_warp must lie between 0 and 0.5")
-        _fractions(self, "time_mask_share")
-
-
-@dataclass(frozen=True)
-class AcousticSettings:
-    encoder: str = "openai/whisper-base"  # a Whisper checkpoint: its name on the hub, or a folder
-    frozen_layers: int = 2  # the lowest layers keep their pretrained weights
-    encoder_learning_rate: float = 1.5e-4  # training.learning_rate is the head's
-    batch_seconds: float = 20.0
-    augmentation: AugmentationSettings = AugmentationSettings()
-    training: TrainingSettings = TrainingSettings()
-
-    def __post_init__(self) -> None:
-        _positive(self, "batch_seconds")
-        _fractions(self, "encoder_learning_rate")
-        _require(self.frozen_layers >= 0, "frozen_layers cannot be negative")
+        positive(self, "epochs", "max_steps", "accumulation", "evaluations", "patience")
+        positive(self, "averaged", "learning_rate", "max_gradient_norm")
+        fractions(self, "warmup_share", "weight_decay")
 
 
 @dataclass(frozen=True)
@@ -92,8 +53,8 @@ class TextModelSettings:
     training: TrainingSettings = TrainingSettings(max_steps=10_000)
 
     def __post_init__(self) -> None:
-        _positive(self, "width", "layers", "batch_letters")
-        _fractions(self, "dropout", "source_exponent")
+        positive(self, "width", "layers", "batch_letters")
+        fractions(self, "dropout", "source_exponent")
 
 
 @dataclass(frozen=True)
@@ -107,6 +68,6 @@ class TextAsrSettings:
     training: TrainingSettings = TrainingSettings(epochs=8.0, max_steps=2000, learning_rate=2e-4)
 
     def __post_init__(self) -> None:
-        _positive(self, "width", "layers", "batch_letters")
-        _fractions(self, "dropout", "consistency")
-        _require(self.width % 8 == 0, "width must be a multiple of 8")
+        positive(self, "width", "layers", "batch_letters")
+        fractions(self, "dropout", "consistency")
+        require(self.width % 8 == 0, "width must be a multiple of 8")

@@ -9,7 +9,7 @@ import torch
 
 from nutq.text_model.encoding import SYMBOL, encode, mark_loss, padded
 from nutq.text_model.sentences import Sentence, SentencePool, shuffled_batches
-from nutq.training.loop import Batch, Task
+from nutq.training.task import Batch, Task
 from nutq.training.weights import StoredModel
 
 

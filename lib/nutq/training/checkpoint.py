@@ -15,33 +15,43 @@ from safetensors.torch import save_file
 from nutq.errors import UserError
 from nutq.progress import notify
 
+Weights = dict[str, torch.Tensor]
+
 
 @dataclass
 class TrainingState:
     model: torch.nn.Module
     optimizer: torch.optim.Optimizer
+    scaler: torch.amp.GradScaler
     step: int = 0
     curve: list[dict[str, float]] = field(default_factory=list)  # a point per evaluation
     losses: list[float] = field(default_factory=list)  # of the steps since the last point
-    best_weights: dict[str, torch.Tensor] = field(default_factory=dict)
+    best_weights: Weights = field(default_factory=dict)
+    mean_weights: Weights = field(default_factory=dict)
+    averaged: int = 0  # evaluations in that mean
 
     @property
     def evaluations_since_best(self) -> int:
         dev_losses = [point["dev_loss"] for point in self.curve]
         return dev_losses[::-1].index(min(dev_losses))  # without dev, all tie and the last is best
 
-    def record(self, dev_loss: float) -> None:
+    def record(self, dev_loss: float, average: bool) -> None:
         train_loss = math.fsum(self.losses) / len(self.losses)
         self.curve.append({"step": self.step, "train_loss": train_loss, "dev_loss": dev_loss})
         self.losses.clear()
+        weights = {name: value.to("cpu", copy=True) for name, value in self._changing().items()}
         if self.evaluations_since_best == 0:
-            weights = self.model.state_dict()
-            self.best_weights = {
-                name: value.to("cpu", copy=True) for name, value in weights.items()
+            self.best_weights = weights
+        if average:
+            self.averaged += 1
+            self.mean_weights = {
+                name: self.mean_weights.get(name, value).lerp(value, 1 / self.averaged)
+                for name, value in weights.items()
+                if value.is_floating_point()
             }
 
     def save(self, file: Path) -> None:
-        groups = {"model": self.model.state_dict(), "best": self.best_weights}
+        groups = {"model": self._changing(), "best": self.best_weights, "mean": self.mean_weights}
         groups |= {
             str(index): state for index, state in self.optimizer.state_dict()["state"].items()
         }
@@ -50,29 +60,43 @@ class TrainingState:
             for group, values in groups.items()
             for name, value in values.items()
         }
-        progress = json.dumps([self.step, self.curve, self.losses])
-        save_file(tensors, file.with_suffix(".partial"), {"progress": progress})
+        progress = [self.step, self.curve, self.losses, self.averaged, self.scaler.state_dict()]
+        save_file(tensors, file.with_suffix(".partial"), {"progress": json.dumps(progress)})
         file.with_suffix(".partial").replace(file)
 
     def restore(self, file: Path) -> None:
         """Carry on from the file, if there is a sound one."""
         if not file.exists():
             return
-        groups: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
+        groups: dict[str, Weights] = defaultdict(dict)
         try:
             with safe_open(file, "pt") as stored:
                 for key in stored.keys():  # noqa: SIM118 (not a dict)
                     group, name = key.split("/")
                     groups[group][name] = stored.get_tensor(key).clone()
-                self.step, self.curve, self.losses = json.loads(stored.metadata()["progress"])
+                progress = json.loads(stored.metadata()["progress"])
         except SafetensorError:
             notify(f"{file} is damaged, so training starts again")
             return
-        try:
-            self.model.load_state_dict(groups.pop("model"))
-        except RuntimeError:
-            raise UserError(f"{file} is of a model with other settings; move it away") from None
-        self.best_weights = groups.pop("best", {})
+        weights = groups.pop("model")
+        if _shapes(weights) != _shapes(self._changing()):
+            raise UserError(f"{file} is of a model with other settings; move it away")
+        self.model.load_state_dict(weights, strict=False)
+        self.step, self.curve, self.losses, self.averaged, scale = progress
+        if scale:
+            self.scaler.load_state_dict(scale)
+        self.best_weights, self.mean_weights = groups.pop("best", {}), groups.pop("mean", {})
         moments = {int(index): state for index, state in groups.items()}
         self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
         notify(f"resuming at step {self.step}")
+
+    def _changing(self) -> Weights:
+        """Frozen weights are the same at every start, so they are not kept."""
+        frozen = {name for name, value in self.model.named_parameters() if not value.requires_grad}
+        return {
+            name: value for name, value in self.model.state_dict().items() if name not in frozen
+        }
+
+
+def _shapes(weights: Weights) -> dict[str, torch.Size]:
+    return {name: value.shape for name, value in weights.items()}

@@ -10,9 +10,7 @@ from typing import Any, Self
 import torch
 from safetensors.torch import load_file, save_file
 
-
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+from nutq.training.devices import best_device
 
 
 class StoredModel(torch.nn.Module):

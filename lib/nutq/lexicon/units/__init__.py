@@ -8,22 +8,25 @@ from pathlib import Path
 
 from nutq.errors import UserError
 from nutq.lexicon.english import load_cmudict
-from nutq.lexicon.units.base import Units
+from nutq.lexicon.units.base import CharacterUnits, Units
 from nutq.lexicon.units.graphemes import GraphemeUnits
 from nutq.lexicon.units.letters import LetterUnits
 from nutq.lexicon.units.phones import PhoneUnits
 from nutq.lexicon.units.pieces import PieceUnits
+from nutq.lexicon.units.published import PublishedUnits
 from nutq.settings.units import UnitsSettings
 
-__all__ = ["LetterUnits", "Units", "load_units", "make_units"]
+__all__ = ["CharacterUnits", "LetterUnits", "PublishedUnits", "Units", "load_units", "make_units"]
 
 _KINDS: dict[str, type[Units]] = {
-    units.kind: units for units in (LetterUnits, PieceUnits, PhoneUnits, GraphemeUnits)
+    units.kind: units
+    for units in (LetterUnits, PieceUnits, PhoneUnits, GraphemeUnits, PublishedUnits)
 }
 
 
-def make_units(words: Iterable[str], settings: UnitsSettings) -> Units:
-    """The units that the settings ask for, given the normalized words of the transcripts."""
+def make_units(words: Iterable[str], settings: UnitsSettings, checkpoint: str = "") -> Units:
+    """The units that the settings ask for, given the normalized words of the transcripts, and
+    the checkpoint that the acoustic model starts from."""
     if settings.english:
         load_cmudict()  # fail now rather than in training
     match settings.kind:
@@ -35,6 +38,8 @@ def make_units(words: Iterable[str], settings: UnitsSettings) -> Units:
             return PhoneUnits(settings.pause_probability, settings.english)
         case "graphemes":
             return GraphemeUnits.train(words, settings.english)
+        case "published":
+            return PublishedUnits.of(checkpoint, settings.english)
 
 
 def load_units(path: str | Path) -> Units:

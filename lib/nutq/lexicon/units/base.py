@@ -23,7 +23,7 @@ class Units(ABC):
 
     kind: ClassVar[str]  # as in the settings
     name: ClassVar[str]  # for messages
-    writes_marks: ClassVar[bool] = True  # whether spellings tell a word's vowellings apart
+    writes_marks = True  # whether spellings tell a word's vowellings apart
     reads_text: ClassVar[bool] = True  # whether `read` gives words without a lexicon
 
     blank = 0
@@ -68,3 +68,10 @@ class Units(ABC):
 
     @abstractmethod
     def _read_word(self, ids: list[int]) -> str: ...
+
+
+class CharacterUnits(Units):
+    """Units that spell a word letter by letter, so that each mark can be chosen by itself."""
+
+    letter_ids: dict[str, int]
+    mark_spellings: tuple[tuple[tuple[int, ...], ...], ...]  # by class: each way to write it

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
-from nutq.lexicon.units.base import Spellings, Units
+from nutq.lexicon.units.base import CharacterUnits, Spellings
 from nutq.text import LETTERS, MARKS, normalize
 from nutq.text.script import MARK_SIGNS
 
 _SYMBOL = re.compile(f"[{LETTERS}]|[{MARK_SIGNS}]+")
 
 
-class LetterUnits(Units):
+class LetterUnits(CharacterUnits):
     """Any vowelling of any word has exactly one spelling. Dagger alif is not written."""
 
     kind = "letters"
@@ -21,6 +21,7 @@ class LetterUnits(Units):
         super().__init__([*LETTERS, *MARKS[1:]], english)
         self.letter_ids = {letter: self._ids[letter] for letter in LETTERS}
         self.mark_ids = tuple(self._ids.get(mark) for mark in MARKS)  # by class; None for no mark
+        self.mark_spellings = (((),), *(((self._ids[mark],),) for mark in MARKS[1:]))
 
     def _spell_arabic(self, form: str) -> Spellings:
         return [(tuple(map(self._ids.__getitem__, _SYMBOL.findall(form))), 1.0)]

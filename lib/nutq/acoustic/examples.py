@@ -1,0 +1,110 @@
+"""The utterances that a model of speech trains on, and how they are batched and loaded."""
+
+from __future__ import annotations
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import cast
+
+import torch
+from lhotse import CutSet, MonoCut
+from lhotse.dataset import DynamicBucketingSampler
+
+from nutq.acoustic.augmentation import distorted, draw_tempo
+from nutq.acoustic.model import FRAME_RATE, MAX_FRAMES
+from nutq.acoustic.targets import frames_needed
+from nutq.corpus.audio import Clip
+from nutq.errors import UserError
+from nutq.lexicon.units import Units
+from nutq.search.threads import in_threads
+from nutq.settings.acoustic import AugmentationSettings
+from nutq.tables import Row
+from nutq.text import Vowelling, normalize
+
+_BUCKETS = 30
+_EXAMPLES_A_BUCKET = 40
+# Tempo is not raised past this, which is as fast as people speak, with a breath at each end.
+_BRISK_FRAMES_A_LABEL, _BREATH_FRAMES = 2, 25
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    set: str
+    clip: Clip
+    frames: int
+    text: str  # normalized
+    vowelling: Vowelling
+    labels: int  # the frames that it needs
+
+
+def usable_examples(
+    rows: Iterable[Row], units: Units
+) -> tuple[list[Example], Counter[tuple[str, str]]]:
+    """The examples among a role's rows, and how many each set lost for each reason."""
+    examples, set_aside = [], Counter[tuple[str, str]]()
+    for row in rows:
+        text, frames = normalize(row["text"]), int(float(row["duration"]) * FRAME_RATE + 1e-6)
+        labels = frames_needed(text, units)
+        if frames > MAX_FRAMES:
+            set_aside[row["set"], f"longer than {MAX_FRAMES // FRAME_RATE} s"] += 1
+        elif frames <= labels:
+            set_aside[row["set"], "more labels than frames"] += 1
+        else:
+            vowelling = cast(Vowelling, row["vowelling"])
+            examples.append(
+                Example(row["set"], Clip.from_row(row), frames, text, vowelling, labels)
+            )
+    return examples, set_aside
+
+
+def repeated(examples: Sequence[Example], repeats: Mapping[str, int]) -> list[Example]:
+    corpora = [example.set.partition("/")[0] for example in examples]
+    if strays := sorted(repeats.keys() - corpora):
+        names = ", ".join(sorted(set(corpora)))
+        raise UserError(f"acoustic.repeats: '{strays[0]}' is not one of {names}")
+    pairs = zip(examples, corpora, strict=True)
+    return [example for example, corpus in pairs for _ in range(repeats.get(corpus, 1))]
+
+
+def batches_by_duration(
+    examples: Sequence[Example], seconds: float, seed: int
+) -> list[list[Example]]:
+    cuts = CutSet.from_cuts(
+        MonoCut(str(index), 0, example.frames / FRAME_RATE, 0)
+        for index, example in enumerate(examples)
+    )
+    durations = sorted(cut.duration for cut in cuts)
+    step = max(_EXAMPLES_A_BUCKET, len(durations) // _BUCKETS)
+    with warnings.catch_warnings(action="ignore"):  # about any cut that fills a batch alone
+        sampler = DynamicBucketingSampler(
+            cuts,
+            max_duration=seconds,
+            duration_bins=sorted({durations[-1], *durations[step::step]}),
+            shuffle=True,
+            buffer_size=len(examples),
+            sync_buckets=True,  # or Lhotse drops the last examples of each bucket
+            seed=seed,
+            world_size=1,  # the loop shares the batches out
+            rank=0,
+        )
+        return [[examples[int(cut.id)] for cut in batch] for batch in sampler]
+
+
+def load_speech(
+    examples: Sequence[Example], augmentation: AugmentationSettings | None
+) -> tuple[list[torch.Tensor], list[int]]:
+    """The samples, and the frames to which each is stretched."""
+    speech = list(in_threads(Clip.read, (example.clip for example in examples)))
+    frames = [example.frames for example in examples]
+    if augmentation:
+        speech = [distorted(samples, augmentation) for samples in speech]
+        tempo = draw_tempo(augmentation)  # one a batch, so that padding stays small
+        frames = [_frames_at(tempo, example) for example in examples]
+    return list(map(torch.from_numpy, speech)), frames
+
+
+def _frames_at(tempo: float, example: Example) -> int:
+    fewest = min(example.frames, _BRISK_FRAMES_A_LABEL * example.labels + _BREATH_FRAMES)
+    return min(MAX_FRAMES, max(fewest, round(example.frames / tempo)))

@@ -1,0 +1,33 @@
+"""Where models run, and in what precision."""
+
+from __future__ import annotations
+
+import os
+
+import torch
+
+
+def best_device() -> torch.device:
+    """Under torchrun, each process has a GPU of its own."""
+    if torch.cuda.is_available():
+        torch.cuda.set_device(number := int(os.environ.get("LOCAL_RANK", 0)))
+        return torch.device("cuda", number)
+    return torch.device("cpu")
+
+
+def has_bfloat16() -> bool:
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def training_type(precision: str) -> torch.dtype:
+    if precision == "auto":
+        otherwise = "float16" if torch.cuda.is_available() else "float32"
+        precision = "bfloat16" if has_bfloat16() else otherwise
+    kind: torch.dtype = getattr(torch, precision)
+    return kind
+
+
+def mixed_precision(device: torch.device, kind: torch.dtype) -> torch.autocast:
+    return torch.autocast(device.type, kind, enabled=kind != torch.float32)
