@@ -35,6 +35,7 @@ COMMANDS = {
     "perplexity": "measure an n-gram model on texts",
     "estimate-pronunciations": "estimate the probabilities of forms again, from alignments",
     "train-acoustic": "train the CTC acoustic model",
+    "train-whisper": "fine-tune Whisper, as an encoder-decoder, to write marks",
     "make-graph": "compile a lexicon and a language model into the decoding graph",
     "compute-posteriors": "run the acoustic model over held-out, dev or test speech",
     "train-diacritizer": "train the text+ASR diacritizer",

@@ -11,6 +11,7 @@ from nutq.settings.search import AblationSettings, GrammarSettings, GraphSetting
 from nutq.settings.text import TextSettings
 from nutq.settings.units import UnitsSettings
 from nutq.settings.vocabulary import VocabularySettings
+from nutq.settings.whisper import WhisperSettings
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Settings:
     acoustic: AcousticSettings = AcousticSettings()
     inference: InferenceSettings = InferenceSettings()
     adaptation: AdaptationSettings = AdaptationSettings()
+    whisper: WhisperSettings = WhisperSettings()
     text_asr: TextAsrSettings = TextAsrSettings()
     graph: GraphSettings = GraphSettings()
     search: SearchSettings = SearchSettings()
