@@ -8,7 +8,7 @@
 #         8 diacritizer, 9 entities, 10 export, 11 decode, 12 score
 #
 #   --recipe NAME|DIR        one in egs/, or your own (default: demo; with --corpus, table)
-#   --corpus DIR             a corpus; may be repeated
+#   --corpus DIR|TABLE       a corpus; may be repeated
 #   --text FILE              more text for the lexicon and the language models; may be repeated
 #   --work DIR               where everything goes (default: work/<recipe>)
 #   --stage N                skip the earlier stages, and run again from this one (number or name)
@@ -16,12 +16,12 @@
 
 set -euo pipefail
 
-recipe='' corpus=() text=() work='' stage='' stop_stage=score
+recipe='' corpus=() text=() work='' stage='' stop_stage=''
 . "$(dirname "$0")/utils/driver.sh"
 
 stages=(data text text_model lexicon lm acoustic refine graph diacritizer entities export decode
   score)
-refined=''
+acoustic='' lexicon=''
 
 stage_data() {
   step import_corpus "${corpus[@]}" "$work/manifests"
@@ -48,40 +48,66 @@ stage_lm() {
 }
 
 stage_acoustic() {
-  step train_acoustic "$work"/{data,units,acoustic}
+  step train_acoustic "$work"/{data,units,text_model,lexicon,acoustic}
+  choose_refined
+  if [[ -n $whisper ]]; then step train_whisper "$work"/{data,whisper}; fi
 }
 
-# The later stages read the refined lexicon, if one is asked for.
-choose_lexicon() {
-  refined=${refined:-$(setting refine.pronunciations)}
-  if $refined; then lexicon=refined_lexicon; else lexicon=lexicon; fi
+# The folders of the acoustic model and the lexicon that the later stages read.
+choose_refined() {
+  [[ -z $acoustic ]] || return 0
+  passes=$(setting refine.passes) mmi=$(setting refine.mmi.weight) whisper=$(setting whisper.model)
+  acoustic=acoustic lexicon=lexicon
+  if ((passes)); then acoustic=acoustic_$passes; fi
+  if [[ $mmi != 0.0 ]]; then acoustic=acoustic_mmi; fi
+  if [[ $(setting refine.pronunciations) == true ]]; then lexicon=refined_lexicon; fi
 }
 
 stage_refine() {
-  choose_lexicon
-  if $refined; then step estimate_pronunciations "$work"/{data,lexicon,acoustic,"$lexicon"}; fi
+  local pass model=acoustic
+  choose_refined
+  for ((pass = 1; pass <= passes; pass++)); do
+    step vowel_transcripts --prepared \
+      "$work"/{data/train,"$model",text_model,lexicon,"transcripts_$pass"}
+    step refine_acoustic --transcripts "$work/transcripts_$pass" \
+      "$work"/{data,"$model",text_model,lexicon,"acoustic_$pass"}
+    model=acoustic_$pass
+  done
+  if [[ $acoustic != "$model" ]]; then
+    step refine_acoustic --mmi "$work"/{data,"$model",text_model,lexicon,"$acoustic"}
+  fi
+  if [[ $lexicon != lexicon ]]; then
+    step estimate_pronunciations "$work"/{data,lexicon,"$acoustic","$lexicon"}
+  fi
+  if [[ $(setting refine.transcripts) == true ]]; then
+    step vowel_transcripts --prepared \
+      "$work"/{data/train,"$acoustic",text_model,"$lexicon",transcripts}
+  fi
 }
 
 stage_graph() {
-  choose_lexicon
-  step make_graph "$work"/{"$lexicon",lm,acoustic,graph}
+  choose_refined
+  step make_graph "$work"/{"$lexicon",lm,"$acoustic",graph}
 }
 
 stage_diacritizer() {
-  step compute_posteriors "$work"/{data/held_out,acoustic,held_out_posteriors}
-  step compute_posteriors "$work"/{data/dev,acoustic,dev_posteriors}
-  step train_diacritizer "$work"/{data,text,acoustic,held_out_posteriors,dev_posteriors,diacritizer}
+  choose_refined
+  step compute_posteriors "$work"/{data/held_out,"$acoustic",held_out_posteriors}
+  step compute_posteriors "$work"/{data/dev,"$acoustic",dev_posteriors}
+  step train_diacritizer "$work"/{data,text,"$acoustic",{held_out,dev}_posteriors,diacritizer}
 }
 
 stage_export() {
-  choose_lexicon
+  choose_refined
   step make_lattices "$work"/{data/dev,dev_posteriors,graph,dev_lattices}
-  step export_model "$work"/{data,dev_posteriors,dev_lattices,acoustic,text_model,diacritizer} \
+  step export_model ${whisper:+"--whisper=$work/whisper"} \
+    "$work"/{data,dev_{posteriors,lattices},"$acoustic",text_model,diacritizer} \
     "$work"/{"$lexicon",lm,graph,model}
 }
 
 stage_decode() {
-  step compute_posteriors "$work"/{data/test,acoustic,test_posteriors}
+  choose_refined
+  step compute_posteriors "$work"/{data/test,"$acoustic",test_posteriors}
   step make_lattices "$work"/{data/test,test_posteriors,graph,test_lattices}
   step decode "$work"/{data,test_posteriors,test_lattices,model,decode}
   step analyse_search "$work"/{data,{dev,test}_{posteriors,lattices},lm,model,search}

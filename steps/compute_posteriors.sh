@@ -9,6 +9,6 @@
 . "${NUTQ_ROOT:-$(dirname "$0")/..}/utils/step.sh"
 role=$1 acoustic=$2 out=$3
 
-begin_step "$out" --reads "$role"/{transcripts.tsv,audio.sha256} "$acoustic"
+begin_step "$out" --reads "$role"/{transcripts.tsv,audio.sha256} "$acoustic" --settings inference
 launch JOB=1:"$nj" compute_posteriors.JOB \
-  nutq compute-posteriors --job JOB --jobs "$nj" "$role" "$acoustic" "$partial"
+  nutq compute-posteriors --job JOB --jobs "$nj" "${settings[@]}" "$role" "$acoustic" "$partial"

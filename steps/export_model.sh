@@ -7,9 +7,14 @@
 #   LATTICES                 made of DEV by make_lattices.sh
 #   ACOUSTIC ... GRAPH       made by the steps named after them
 #   OUT                      the model folder
+#
+#   --whisper DIR            made by train_whisper.sh
 
+whisper=''
 . "${NUTQ_ROOT:-$(dirname "$0")/..}/utils/step.sh"
 data=$1 parts=("${@:2:8}") out=${10}
 
-begin_step "$out" --reads "$data/dev/transcripts.tsv" "${parts[@]}" --settings search
-launch export_model nutq export-model "${settings[@]}" "$data" "${parts[@]}" "$partial"
+begin_step "$out" --reads "$data/dev/transcripts.tsv" "${parts[@]}" ${whisper:+"$whisper"} \
+  --settings search inference adaptation
+launch export_model nutq export-model "${settings[@]}" ${whisper:+"--whisper=$whisper"} \
+  "$data" "${parts[@]}" "$partial"

@@ -16,7 +16,7 @@ NUTQ_ROOT=$(realpath -- "${BASH_SOURCE[0]%/*}/..")
 work_format='nutq work folder, format 1'
 results=(results.json RESULTS.md report.html)
 
-# A recipe may bring conf.toml, a corpus/ to use when none is given, and text.txt.
+# A recipe may bring conf.toml, stages.sh, a corpus/ to use when none is given, and text.txt.
 open_recipe() {
   local path names
   if [[ -z $recipe ]]; then
@@ -32,13 +32,15 @@ open_recipe() {
   export NUTQ_RECIPE=$recipe
 
   if [[ -f $recipe/conf.toml ]]; then settings=("--config=$recipe/conf.toml" "${settings[@]}"); fi
+  # shellcheck source=/dev/null
+  if [[ -f $recipe/stages.sh ]]; then . "$recipe/stages.sh"; fi
   if [[ -f $recipe/text.txt ]]; then text=("$recipe/text.txt" "${text[@]}"); fi
   if ((${#corpus[@]} == 0)); then
     [[ -d $recipe/corpus ]] || usage_error "the recipe ${recipe##*/} needs --corpus DIR"
     corpus=("$recipe/corpus")
   fi
   for path in "${corpus[@]}"; do
-    [[ -d $path ]] || die "--corpus $path: there is no such folder"
+    [[ -e $path ]] || die "--corpus $path: there is no such folder or table"
   done
   for path in "${text[@]}" "${config[@]}"; do
     [[ -f $path ]] || die "$path: there is no such file"
@@ -111,10 +113,10 @@ run_stage() {
 
 run_stages() {
   local first last number conclusion=''
-  first=$(stage_number "${stage:-0}")
-  last=$(stage_number "$stop_stage")
-  ((first <= last)) || usage_error "--stage $stage comes after --stop-stage $stop_stage"
   open_recipe
+  first=$(stage_number "${stage:-0}")
+  last=$(stage_number "${stop_stage:-${stages[-1]}}")
+  ((first <= last)) || usage_error "--stage $stage comes after --stop-stage $stop_stage"
   # shellcheck source=path.sh
   . "$NUTQ_ROOT/path.sh"
   if ! $dry_run && [[ -d $NUTQ_ROOT/lib && $NUTQ_PYTHON != "$NUTQ_ROOT"/.venv/* ]]; then

@@ -36,6 +36,8 @@ COMMANDS = {
     "estimate-pronunciations": "estimate the probabilities of forms again, from alignments",
     "train-acoustic": "train the CTC acoustic model",
     "train-whisper": "fine-tune Whisper, as an encoder-decoder, to write marks",
+    "vowel-transcripts": "vowel a corpus's transcripts from their audio, with confidences",
+    "refine-acoustic": "train further, on those transcripts or with boosted MMI",
     "make-graph": "compile a lexicon and a language model into the decoding graph",
     "compute-posteriors": "run the acoustic model over held-out, dev or test speech",
     "train-diacritizer": "train the text+ASR diacritizer",

@@ -6,7 +6,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from nutq.cli.options import add_settings_arguments, settings_from
+from nutq.cli.options import add_input_arguments, add_settings_arguments, settings_from
 
 _INPUTS = {
     "data": "prepare-data",
@@ -20,8 +20,7 @@ _INPUTS = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    for name, command in _INPUTS.items():
-        parser.add_argument(name, type=Path, help=f"the output of {command}")
+    add_input_arguments(parser, **_INPUTS)
     parser.add_argument("out", type=Path)
     add_settings_arguments(parser)
 

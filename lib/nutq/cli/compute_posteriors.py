@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from nutq.cli.jobs import add_job_arguments, share_of
+from nutq.cli.options import add_settings_arguments, settings_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -11,6 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("acoustic", type=Path, help="the output of train-acoustic")
     parser.add_argument("out", type=Path)
     add_job_arguments(parser)
+    add_settings_arguments(parser)
 
 
 def run(args: Namespace) -> None:
@@ -20,7 +22,7 @@ def run(args: Namespace) -> None:
     from nutq.corpus.sets import read_rows
     from nutq.progress import progress
 
-    model = AcousticModel.load(args.acoustic)
+    model = AcousticModel.for_inference(args.acoustic, settings_from(args).inference.precision)
     rows = share_of(read_rows(args.role), args)
     posteriors = [
         model.posteriors(Clip.from_row(row).read()) for row in progress(rows, "listening")

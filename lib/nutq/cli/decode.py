@@ -10,7 +10,7 @@ from nutq.cli.jobs import add_job_arguments, share_of
 from nutq.cli.options import add_settings_arguments, settings_from
 from nutq.errors import UserError
 from nutq.progress import progress
-from nutq.recognizer.systems import SYSTEMS, why_left_out
+from nutq.recognizer.systems import SYSTEMS, WHISPER_SYSTEMS, was_asked_for, why_left_out
 from nutq.settings.search import GrammarSettings
 from nutq.tables import Row, read_table, write_table
 from nutq.text import is_arabic, strip_marks
@@ -28,14 +28,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from nutq.acoustic.posteriors import PosteriorCache
+    from nutq.corpus.audio import Clip
     from nutq.corpus.sets import read_sets
     from nutq.recognizer.lattices import LatticeCache
     from nutq.recognizer.recognizer import Recognizer
+    from nutq.recognizer.speaker import Speaker, adapted_speakers, speaker_of
     from nutq.search.threads import in_threads
 
     recognizer, sets = Recognizer(args.model), read_sets(args.data / "test")
     posteriors, lattices = PosteriorCache(args.test_posteriors), LatticeCache(args.test_lattices)
     grammars = _grammars(args.data, set(map(_corpus, sets)), settings_from(args).grammar)
+
+    speakers: dict[str, Speaker] = {}
 
     def output(task: str, system: str, row: Row) -> dict[str, str]:
         heard, text = posteriors[row], strip_marks(row["text"])
@@ -43,6 +47,10 @@ def run(args: Namespace) -> None:
             text = recognizer.diacritize(text, heard, system)
         elif system == "default":
             text = recognizer.read_lattice(lattices[row], heard)
+        elif system == "adapted":
+            text = speakers[speaker_of(row)].transcribe(Clip.from_row(row))
+        elif system in WHISPER_SYSTEMS:
+            text = recognizer.read_with_whisper(Clip.from_row(row), heard, system)
         else:
             grammar = grammars[_corpus(row["set"])] if system == "grammar" else None
             text = recognizer.transcribe(heard, system, grammar=grammar)
@@ -50,7 +58,7 @@ def run(args: Namespace) -> None:
 
     left_out, runs = [], []
     for task, systems in SYSTEMS.items():
-        for system in systems:
+        for system in filter(partial(was_asked_for, recognizer.model), systems):
             if reason := why_left_out(recognizer.model, task, system):
                 left_out.append({"task": task, "system": system, "reason": reason})
             else:
@@ -60,6 +68,8 @@ def run(args: Namespace) -> None:
         write_table(args.out / "left_out.tsv", left_out, ["task", "system", "reason"])
 
     for name, task, system in share_of(runs, args):
+        if system == "adapted":
+            speakers = adapted_speakers(recognizer, sets[name], recognizer.adaptation_passes)
         outputs = in_threads(partial(output, task, system), sets[name], MOST_THREADS)
         rows = progress(outputs, f"{name} {task} {system}", len(sets[name]))
         write_table(args.out / name / f"{task}.{system}.tsv", rows)

@@ -30,7 +30,7 @@ def run(args: Namespace) -> None:
     from nutq.progress import notify, progress
     from nutq.refine.pronunciations import reestimate, spoken_forms
 
-    settings = settings_from(args).refine
+    settings = settings_from(args)
     if args.out.resolve() == args.lexicon.resolve():
         raise UserError(f"{args.out}: holds the input; write somewhere else")
     units = load_units(args.acoustic / "units.json")
@@ -40,7 +40,7 @@ def run(args: Namespace) -> None:
         )
     lexicon = Lexicon.read(args.lexicon / "lexicon.tsv")
     utterances = read_manifests(args.data / "train")
-    model = AcousticModel.load(args.acoustic)
+    model = AcousticModel.for_inference(args.acoustic, settings.inference.precision)
 
     def listen(utterance: Utterance) -> np.ndarray:
         return model.posteriors(utterance.clip.read()).log_probs
@@ -50,7 +50,7 @@ def run(args: Namespace) -> None:
         for utterance in progress(utterances, "Aligning")
     ]
     said = Counter(form for forms in alignments for form in forms or ())
-    reestimate(lexicon, said, settings.lexicon_weight).write(args.out / "lexicon.tsv")
+    reestimate(lexicon, said, settings.refine.lexicon_weight).write(args.out / "lexicon.tsv")
     notify(
         f"Counted {said.total()} words of {len(utterances)} utterances; "
         f"{alignments.count(None)} did not fit their audio"

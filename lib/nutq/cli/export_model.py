@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from nutq.cli.options import add_settings_arguments, settings_from
+from nutq.cli.options import add_input_arguments, add_settings_arguments, settings_from
 
 _INPUTS = {
     "data": "prepare-data",
@@ -19,9 +19,9 @@ _INPUTS = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    for name, command in _INPUTS.items():
-        parser.add_argument(name, type=Path, help=f"the output of {command}")
+    add_input_arguments(parser, **_INPUTS)
     parser.add_argument("out", type=Path)
+    parser.add_argument("--whisper", type=Path, metavar="DIR", help="the output of train-whisper")
     add_settings_arguments(parser)
 
 
@@ -38,9 +38,10 @@ def run(args: Namespace) -> None:
         "text_model": args.text_model,
         "text_asr": args.diacritizer,
     }
-    assemble(args.out, networks, args.lexicon, args.lm, args.graph)
-    search = settings_from(args).search
-    write_tuning(args.out, Tuning(search, search.weights))
+    assemble(args.out, networks, args.lexicon, args.lm, args.graph, args.whisper)
+    settings = settings_from(args)
+    others = {"inference": settings.inference, "adaptation": settings.adaptation}
+    write_tuning(args.out, Tuning(settings.search, settings.search.weights, **others))
     posteriors, lattices = PosteriorCache(args.dev_posteriors), LatticeCache(args.dev_lattices)
     rows = dev_rows(args.data)
     dev = [(row["text"], posteriors[row]) for row in rows]

@@ -1,9 +1,16 @@
 """Options that several commands share."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from nutq.settings import Settings
 from nutq.settings.loader import load_settings
+
+
+def add_input_arguments(parser: ArgumentParser, **commands: str) -> None:
+    """A positional argument for each folder, by the command that makes it."""
+    for name, command in commands.items():
+        parser.add_argument(name, type=Path, help=f"the output of {command}")
 
 
 def add_settings_arguments(parser: ArgumentParser) -> None:

@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from nutq.acoustic.model import AcousticModel
-    from nutq.acoustic.pretrained import FROM_SCRATCH, start_model
+    from nutq.acoustic.pretrained import start_model
     from nutq.acoustic.task import CtcTask
     from nutq.corpus.sets import read_rows
     from nutq.lexicon.units import PublishedUnits, load_units
@@ -52,7 +52,7 @@ def run(args: Namespace) -> None:
         teacher = AcousticModel.load(folder)
     seed_everything(settings.training.seed)
     model = start_model(settings, units)
-    model.encoder.freeze(0 if settings.encoder == FROM_SCRATCH else settings.frozen_layers)
+    model.encoder.freeze(settings.pretrained_frozen_layers)
     task = CtcTask(model, units, examples, dev, settings, prior, teacher)
     train(task, settings.training, args.out)
     write_beside_model(args.out, units, report)

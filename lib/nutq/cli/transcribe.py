@@ -27,6 +27,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_model_arguments(parser)
     parser.add_argument("--system", choices=SYSTEMS["asr"], default="default")
+    parser.add_argument(
+        "--passes",
+        type=int,
+        choices=(1, 2),
+        help="of the system adapted, which fits a transform to each speaker of a table",
+    )
     parser.add_argument("--format", choices=("tsv", "json", "ctm"), default="tsv")
     parser.add_argument(
         "--grammar", type=Path, metavar="FILE", help="hear only these phrases, one on each line"
@@ -41,17 +47,25 @@ def run(args: Namespace) -> None:
 
     from nutq.corpus.audio import Clip
     from nutq.recognizer.phrases import read_phrases
+    from nutq.recognizer.speaker import adapted_speakers, speaker_of
 
     rows = _named([row for path in args.inputs for row in _rows(path)])
     files = {name: file for name in ("grammar", "boost") if (file := getattr(args, name))}
     phrases = {name: read_phrases(file) for name, file in files.items()}
+    if args.passes and args.system != "adapted":
+        raise UserError("--passes needs --system adapted")
     recognizer = nutq.load(args.model)
     # So that a fault of the options or the model is reported once, and not for every row.
     recognizer.transcribe(np.zeros(0), args.system, **phrases)
+    if args.system == "adapted":
+        speakers = adapted_speakers(recognizer, rows, args.passes or recognizer.adaptation_passes)
 
     def transcribed(row: Row) -> Sequence[Cells]:
         clip = Clip.from_row(row)
-        transcript = recognizer.transcribe(clip, args.system, **phrases)
+        if args.system == "adapted":
+            transcript = recognizer.transcribe(speakers[speaker_of(row)].listen(clip), **phrases)
+        else:
+            transcript = recognizer.transcribe(clip, args.system, **phrases)
         words = [
             {
                 "text": word.text,

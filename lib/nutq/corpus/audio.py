@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -75,6 +76,18 @@ class Clip:
         except soundfile.LibsndfileError as error:
             reason = error.error_string.rstrip(".")
             raise UserError(f"{self.path}: unreadable audio ({reason}); use {formats}") from None
+
+
+Sound = str | PathLike[str] | Clip | np.ndarray
+
+
+def samples_of(audio: Sound) -> Samples:
+    """Of a file, a clip, or mono samples at 16 kHz between -1 and 1."""
+    if not isinstance(audio, np.ndarray):
+        return (audio if isinstance(audio, Clip) else Clip(Path(audio))).read()
+    if audio.ndim != 1 or audio.dtype.kind != "f":
+        raise UserError("samples must be one channel of floats, at 16 kHz")
+    return np.ascontiguousarray(audio, np.float32)
 
 
 def _seconds(row: Row, column: str) -> float | None:

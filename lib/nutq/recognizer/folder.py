@@ -6,9 +6,9 @@ import json
 import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from safetensors import SafetensorError
 
@@ -22,9 +22,13 @@ from nutq.lexicon.units import Units, load_units
 from nutq.lm.model import NgramModel
 from nutq.recognizer.confidence import Calibration
 from nutq.search.graph import Graph
+from nutq.settings.acoustic import AdaptationSettings, InferenceSettings, Precision
 from nutq.settings.search import SearchSettings, Weights
 from nutq.text_model.model import TextModel
 from nutq.training.weights import StoredModel
+
+if TYPE_CHECKING:
+    from nutq.acoustic.seq2seq.transcriber import WhisperTranscriber
 
 FORMAT = 1
 
@@ -33,13 +37,15 @@ Part = TypeVar("Part")
 
 @dataclass(frozen=True)
 class Tuning:
-    """The settings that make lattices, and every weight that is chosen on dev."""
+    """The settings of inference, and every weight that is chosen on dev."""
 
     search: SearchSettings
     weights: Weights
     calibration: Calibration = Calibration()
     with_audio: FusionWeights = FusionWeights()
     without_audio: FusionWeights = FusionWeights()
+    inference: InferenceSettings = InferenceSettings()
+    adaptation: AdaptationSettings = AdaptationSettings()
 
 
 class ModelFolder:
@@ -59,6 +65,8 @@ class ModelFolder:
                 Calibration(**stored["calibration"]),
                 FusionWeights(**stored["with_audio"]),
                 FusionWeights(**stored["without_audio"]),
+                InferenceSettings(**stored["inference"]),
+                AdaptationSettings(**stored["adaptation"]),
             )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise UserError(f"{manifest}: damaged ({error})") from None
@@ -69,7 +77,18 @@ class ModelFolder:
 
     @cached_property
     def acoustic(self) -> AcousticModel:
-        return self._load(AcousticModel.load, "acoustic")
+        return self._acoustic_in(self.tuning.inference.precision)
+
+    @cached_property
+    def differentiable_acoustic(self) -> AcousticModel:
+        quantized = self.tuning.inference.precision == "int8"
+        return self._acoustic_in("auto") if quantized else self.acoustic
+
+    @cached_property
+    def whisper(self) -> WhisperTranscriber:
+        from nutq.acoustic.seq2seq.transcriber import WhisperTranscriber
+
+        return self._load(WhisperTranscriber.load, "whisper")
 
     @cached_property
     def text_model(self) -> TextModel:
@@ -92,8 +111,12 @@ class ModelFolder:
         return Graph.load(self.path / "graph")
 
     def has(self, network: str) -> bool:
-        """A text model or text+ASR model is absent where the data could not train one."""
+        """A text model or text+ASR model is absent where the data could not train one, and
+        Whisper where none was asked for."""
         return (self.path / network).is_dir()
+
+    def _acoustic_in(self, precision: Precision) -> AcousticModel:
+        return self._load(partial(AcousticModel.for_inference, precision=precision), "acoustic")
 
     def _load(self, load: Callable[[Path], Part], name: str) -> Part:
         try:
@@ -110,7 +133,14 @@ def write_tuning(folder: Path, tuning: Tuning) -> None:
     (folder / "model.json").write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
 
 
-def assemble(out: Path, networks: Mapping[str, Path], lexicon: Path, lm: Path, graph: Path) -> None:
+def assemble(
+    out: Path,
+    networks: Mapping[str, Path],
+    lexicon: Path,
+    lm: Path,
+    graph: Path,
+    whisper: Path | None = None,
+) -> None:
     """Copy what inference reads from the steps' outputs, and nothing of their logs or stamps."""
     files = {
         "units.json": networks["acoustic"] / "units.json",
@@ -121,6 +151,10 @@ def assemble(out: Path, networks: Mapping[str, Path], lexicon: Path, lm: Path, g
             raise UserError(f"{folder}: there is no such folder")
         if StoredModel.is_in(folder):
             files |= {f"{name}/{file}": folder / file for file in StoredModel.FILES}
+    if whisper:
+        from nutq.acoustic.seq2seq.model import Seq2SeqModel
+
+        files |= {f"whisper/{file}": whisper / file for file in Seq2SeqModel.FILES}
     files |= {f"lm/{file.name}": file for file in (lm / "full").iterdir()}
     for pattern in ("*.npy", "units.json"):
         files |= {f"graph/{file.name}": file for file in graph.glob(pattern)}

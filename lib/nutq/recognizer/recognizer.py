@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import astuple
 from functools import lru_cache, partial
 from os import PathLike
 from pathlib import Path
@@ -13,7 +14,7 @@ import numpy as np
 
 from nutq.acoustic.model import FRAME_RATE
 from nutq.acoustic.posteriors import Posteriors
-from nutq.corpus.audio import Clip
+from nutq.corpus.audio import Sound, samples_of
 from nutq.diacritizer.fusion import FusionWeights, WordEvidence, gather_evidence
 from nutq.errors import UserError
 from nutq.graphs.alignment import align_words
@@ -22,15 +23,16 @@ from nutq.recognizer.confidence import word_features
 from nutq.recognizer.folder import ModelFolder
 from nutq.recognizer.lattices import first_pass_lattice
 from nutq.recognizer.phrases import Boost, Grammar, Phrases, read_phrases
-from nutq.recognizer.systems import check_system, why_left_out
-from nutq.recognizer.transcript import Transcript, greedy_words, timed_transcript
+from nutq.recognizer.speaker import Speaker
+from nutq.recognizer.systems import WHISPER_SYSTEMS, check_system, why_left_out
+from nutq.recognizer.transcript import Transcript, greedy_words, spread_words, timed_transcript
 from nutq.search.consensus import confusion_network, consensus, entry_words
 from nutq.search.lattice import Lattice
 from nutq.search.rescoring import rescore
-from nutq.text import add_marks, normalize, parse, split_marks, strip_daggers
+from nutq.text import normalize, strip_daggers, strip_marks, with_forms
 from nutq.text_model.model import likeliest_marks
 
-Audio = str | PathLike[str] | Clip | np.ndarray | Posteriors
+Audio = Sound | Posteriors
 _AUDIO_ALONE = FusionWeights(text=0.0, lexicon=0.0)
 _KEPT_GRAMMARS = 16
 
@@ -46,7 +48,7 @@ class Recognizer:
 
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.model = ModelFolder(Path(folder))
-        self._turn = Lock()  # threads take turns with the networks, which use all cores themselves
+        self.turn = Lock()  # threads take turns with the networks, which use all cores themselves
         self._grammar = lru_cache(_KEPT_GRAMMARS)(partial(Grammar, self.model))
         self._boost = lru_cache(1)(partial(Boost, self.model))
 
@@ -64,10 +66,17 @@ class Recognizer:
         Each is a list of phrases, or the path of a file of them.
         """
         check_system(self.model, "asr", system)
-        if (system == "greedy") + (grammar is not None) + (boost is not None) > 1:
-            raise UserError("choose only one of greedy, a grammar and boosted phrases")
+        without_graph = system == "greedy" or system in WHISPER_SYSTEMS
+        if without_graph + (grammar is not None) + (boost is not None) > 1:
+            raise UserError("choose only one of greedy, Whisper, a grammar and boosted phrases")
         if system == "grammar" and grammar is None:
             raise UserError("the system grammar needs a list of phrases")
+        if system == "adapted" or system in WHISPER_SYSTEMS:
+            if isinstance(audio, Posteriors):
+                raise UserError(f"the system {system} needs the audio itself")
+            if system in WHISPER_SYSTEMS:
+                return self.read_with_whisper(audio, self.listen(audio), system)
+            audio = self.speaker().adapt([audio], self.adaptation_passes).listen(audio)
         heard = self.listen(audio)
         if system == "greedy":
             return Transcript(list(greedy_words(heard.log_probs, self.model.units)))
@@ -88,21 +97,21 @@ class Recognizer:
         sentence, heard = normalize(text), self.listen(audio)
         if system == "text_asr":
             recognized = heard.greedy_text(self.model.units)
-            with self._turn:
+            with self.turn:
                 log_probs = self.model.text_asr.mark_log_probs(sentence, recognized)
-            return _with_forms(text, likeliest_marks(sentence, log_probs).split())
+            return with_forms(text, likeliest_marks(sentence, log_probs).split())
         weights = _AUDIO_ALONE if system == "audio" else self.model.tuning.with_audio
         if (words := self.fuse(self.evidence([sentence])[0], heard, weights)) is None:
             notify(f"The audio is too short for its text, so only the text was used: {text[:60]}")
             return self.diacritize(text)
-        return _with_forms(text, [word.text for word in words])
+        return with_forms(text, [word.text for word in words])
 
     def diacritize_lines(self, lines: Sequence[str]) -> list[str]:
         """Many texts without audio: faster than one at a time."""
         check_system(self.model, "diacritics", "text")
         weights = self.model.tuning.without_audio
         return [
-            _with_forms(line, [word.likeliest(weights) for word in words])
+            with_forms(line, [word.likeliest(weights) for word in words])
             for line, words in zip(lines, self.evidence(list(map(normalize, lines))), strict=True)
         ]
 
@@ -114,16 +123,21 @@ class Recognizer:
             raise UserError("the audio is too short for its text")
         return words
 
+    def speaker(self) -> Speaker:
+        """A recognizer for one speaker, which adapts as it is given their speech."""
+        return Speaker(self)
+
+    @property
+    def adaptation_passes(self) -> int:
+        return self.model.tuning.adaptation.passes or 1
+
     def listen(self, audio: Audio) -> Posteriors:
         """The costly step. Its result can stand for the audio in any number of calls."""
         if isinstance(audio, Posteriors):
             return audio
-        if not isinstance(audio, np.ndarray):
-            audio = (audio if isinstance(audio, Clip) else Clip(Path(audio))).read()
-        if audio.ndim != 1 or audio.dtype.kind != "f":
-            raise UserError("samples must be one channel of floats, at 16 kHz")
-        with self._turn:
-            return self.model.acoustic.posteriors(np.ascontiguousarray(audio, np.float32))
+        samples = samples_of(audio)
+        with self.turn:
+            return self.model.acoustic.posteriors(samples)
 
     def read_lattice(
         self, first_pass: Lattice, heard: Posteriors, boost: Boost | None = None
@@ -135,6 +149,18 @@ class Recognizer:
         written = boost.written if boost else {}
         given = [written.get(bare, bare) for bare in entry_words(lattice, chosen)]
         return self._transcript(lattice, chosen, given, heard)
+
+    def read_with_whisper(self, audio: Sound, heard: Posteriors, system: str) -> Transcript:
+        whisper, samples = self.model.whisper, samples_of(audio)
+        beam = 1 if system == "whisper_greedy" else whisper.default_beam
+        with self.turn:
+            pieces = whisper.transcribe(samples, heard, self.model.units, beam)
+        words = [word for piece in pieces for word in spread_words(*astuple(piece))]
+        if system == "whisper_letters" and words:
+            letters = " ".join(strip_marks(word.text) for word in words)
+            forms = self.diacritize(letters, heard).split()
+            words = [word._replace(text=form) for word, form in zip(words, forms, strict=True)]
+        return Transcript(words)
 
     def read_phrase(self, grammar: Grammar, heard: Posteriors) -> Transcript:
         lattice, chosen = grammar.choose(heard.log_probs, self.model.tuning.calibration.scale)
@@ -155,7 +181,7 @@ class Recognizer:
         return timed_transcript(forms, arcs, confidences)
 
     def evidence(self, sentences: Sequence[str]) -> list[list[WordEvidence]]:
-        with self._turn:
+        with self.turn:
             lexicon, scores = self.model.lexicon, self.model.text_model.mark_log_probs(sentences)
         return [gather_evidence(*pair, lexicon) for pair in zip(sentences, scores, strict=True)]
 
@@ -170,7 +196,3 @@ class Recognizer:
             TimedWord(strip_daggers(word.form), word.start / FRAME_RATE, word.end / FRAME_RATE)
             for word in alignment.words
         ]
-
-
-def _with_forms(text: str, forms: Sequence[str]) -> str:
-    return add_marks(text, parse(text), [split_marks(form)[1] for form in forms])

@@ -9,17 +9,27 @@ from nutq.errors import UserError
 if TYPE_CHECKING:
     from nutq.recognizer.folder import ModelFolder
 
+WHISPER_SYSTEMS = ("whisper_greedy", "whisper_beam", "whisper_letters")
 SYSTEMS = {
-    "asr": ("default", "greedy", "grammar"),
+    "asr": ("default", "greedy", "grammar", "adapted", *WHISPER_SYSTEMS),
     "diacritics": ("default", "text", "audio", "text_asr"),
 }
+
+
+def was_asked_for(model: ModelFolder, system: str) -> bool:
+    """The costly systems stand in the results only if the settings call for them."""
+    if system in WHISPER_SYSTEMS:
+        return model.has("whisper")
+    return system != "adapted" or model.tuning.adaptation.passes > 0
 
 
 def why_left_out(model: ModelFolder, task: str, system: str) -> str | None:
     from nutq.lexicon.units import CharacterUnits
 
     units = model.units
-    if task == "diacritics" and not model.has("text_model"):
+    if system in WHISPER_SYSTEMS and not model.has("whisper"):
+        return "it was trained without the setting whisper.model"
+    if (task == "diacritics" or system == "whisper_letters") and not model.has("text_model"):
         return "the model was trained without any vowelled text"
     if system in ("audio", "text_asr") and not units.writes_marks:
         return f"{units.name} do not tell one vowelling from another"

@@ -55,3 +55,12 @@ def greedy_words(log_probs: np.ndarray, units: Units) -> Iterator[RecognizedWord
             if text := units.read(ids[np.diff(ids, prepend=-1) != 0].tolist()):
                 confidence = float(np.exp(log_probs[start:end].max(1).min()))
                 yield RecognizedWord(text, start / FRAME_RATE, end / FRAME_RATE, confidence)
+
+
+def spread_words(text: str, start: float, end: float, confidence: float) -> list[RecognizedWord]:
+    """For text that has only one time and confidence: each word's share goes by its length."""
+    words = text.split()
+    sizes = np.cumsum([0, *map(len, words)])
+    edges = (start + (end - start) * sizes / max(1, sizes[-1])).tolist()
+    spans = zip(words, pairwise(edges), strict=True)
+    return [RecognizedWord(word, *span, confidence) for word, span in spans]

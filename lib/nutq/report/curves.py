@@ -11,7 +11,7 @@ import numpy as np
 from nutq.tables import read_table
 
 WIDTH, HEIGHT = 300, 150
-_TRAINED = ("text_model", "acoustic", "diacritizer")
+_TRAINED = ("text_model", "acoustic", "acoustic_[0-9]", "acoustic_mmi", "whisper", "diacritizer")
 _LOSSES = {"train": "train_loss", "dev": "dev_loss"}
 
 
@@ -27,7 +27,7 @@ class Curve:
 
 def read_curves(work: Path) -> list[Curve]:
     """The curves of a work folder's models. A folder may hold several."""
-    files = [file for name in _TRAINED for file in sorted((work / name).rglob("curve.jsonl"))]
+    files = [file for name in _TRAINED for file in sorted(work.glob(f"{name}/**/curve.jsonl"))]
     curves = (_curve(str(file.parent.relative_to(work)), file) for file in files)
     return [curve for curve in curves if curve]
 

@@ -25,6 +25,7 @@ STEP_REPORTS = {
     "overlap": "Overlap with the training text",
     "lm": "Language model",
     "acoustic": "Acoustic training",
+    "whisper": "Whisper's training",
 }
 _PACKAGES = ("torch", "transformers", "lhotse", "numba", "numpy", "rapidfuzz")
 _FOLDERS = re.compile(r"(?<![\w./<])(?:/[^\s/|][^/|:\n]*)+/(?=\S)")  # of an absolute path

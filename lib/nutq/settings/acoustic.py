@@ -79,6 +79,10 @@ class AcousticSettings:
         not_negative(self, "frozen_layers", "pool_after")
         require(all(count > 0 for count in self.repeats.values()), "repeats must be positive")
 
+    @property
+    def pretrained_frozen_layers(self) -> int:
+        return 0 if self.encoder == "conformer" else self.frozen_layers
+
 
 @dataclass(frozen=True)
 class InferenceSettings:

@@ -1,7 +1,7 @@
 """The Arabic script: letters, mark classes, normalization and Buckwalter."""
 
 from nutq.text.buckwalter import from_buckwalter, to_buckwalter
-from nutq.text.parsing import Word, add_marks, normalize, parse
+from nutq.text.parsing import Word, add_marks, normalize, parse, with_forms
 from nutq.text.script import (
     LETTERS,
     MARK_CLASS,
@@ -40,4 +40,5 @@ __all__ = [
     "strip_daggers",
     "strip_marks",
     "to_buckwalter",
+    "with_forms",
 ]

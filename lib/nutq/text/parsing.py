@@ -23,6 +23,7 @@ from nutq.text.script import (
     SUKUN,
     VOWELS,
     is_arabic,
+    split_marks,
 )
 
 _SIGNS = MARK_SIGNS + DAGGER + COMBINERS
@@ -157,3 +158,8 @@ def _mark(signs: Sequence[str], oddities: Counter[str]) -> str:
     if len(rivals) > 1 or mark not in MARK_CLASS:
         oddities["conflicting marks"] += 1
     return mark if mark in MARK_CLASS else SHADDA
+
+
+def with_forms(text: str, forms: Sequence[str]) -> str:
+    """The text with the marks of its normalized words' vowelled forms."""
+    return add_marks(text, parse(text), [split_marks(form)[1] for form in forms])

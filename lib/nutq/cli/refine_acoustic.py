@@ -1,0 +1,57 @@
+"""Train an acoustic model further: on the transcripts that it vowelled, with boosted MMI, or both.
+
+Run again after an interruption, it resumes."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from nutq.cli.acoustic_training import (
+    add_prior_arguments,
+    text_prior,
+    training_examples,
+    write_beside_model,
+)
+from nutq.cli.options import add_input_arguments, add_settings_arguments, settings_from
+from nutq.errors import UserError
+from nutq.tables import read_table
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_input_arguments(parser, data="prepare-data", acoustic="train-acoustic")
+    parser.add_argument("out", type=Path)
+    parser.add_argument(
+        "--transcripts", type=Path, metavar="DIR", help="the output of vowel-transcripts --prepared"
+    )
+    parser.add_argument("--mmi", action="store_true", help="mix in MMI, as refine.mmi says")
+    add_prior_arguments(parser)
+    add_settings_arguments(parser)
+
+
+def run(args: Namespace) -> None:
+    from nutq.acoustic.mmi import MmiTask
+    from nutq.acoustic.model import AcousticModel
+    from nutq.acoustic.task import CtcTask
+    from nutq.corpus.sets import read_rows
+    from nutq.lexicon.units import load_units
+    from nutq.refine.transcripts import SURE_TRANSCRIPTS, with_sure_texts
+    from nutq.training.loop import train
+
+    if args.out.resolve() == args.acoustic.resolve():
+        raise UserError(f"{args.out}: holds the input; write somewhere else")
+    refine, settings = (everything := settings_from(args)).refine, everything.acoustic
+    if args.mmi and not refine.mmi.weight:
+        raise UserError("--mmi needs a refine.mmi.weight above 0")
+    settings = replace(settings, encoder_learning_rate=refine.encoder_learning_rate)
+    units, rows = load_units(args.acoustic / "units.json"), read_rows(args.data / "train")
+    if args.transcripts:
+        sure = read_table(args.transcripts / SURE_TRANSCRIPTS, ["set", "utterance", "text"])
+        rows = with_sure_texts(rows, {(row["set"], row["utterance"]): row["text"] for row in sure})
+    examples, dev, report = training_examples(rows, args.data, units)
+    model = AcousticModel.load(args.acoustic)
+    model.encoder.freeze(settings.pretrained_frozen_layers)
+    parts = model, units, examples, dev, settings
+    prior = text_prior(args, examples + dev, units, settings.prior)
+    task = MmiTask(*parts, prior, mmi=refine.mmi) if args.mmi else CtcTask(*parts, prior)
+    train(task, refine.training, args.out)
+    write_beside_model(args.out, units, report)

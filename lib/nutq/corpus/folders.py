@@ -1,0 +1,53 @@
+"""A corpus as users bring it: a folder of tables or Kaldi data directories, or one table."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from nutq.corpus.kaldi import read_kaldi_directory
+from nutq.errors import UserError
+from nutq.progress import notify
+from nutq.tables import Row, is_table, read_table
+
+_SET_NAME = re.compile(r"train|dev|test.*")
+
+
+def read_corpora(corpora: Sequence[Path], out: Path) -> dict[str, list[Row]]:
+    """Each set's rows. Audio that a Kaldi pipe makes goes to OUT/<set>/audio."""
+    sets: dict[str, list[Row]] = {}
+    for corpus in corpora:
+        for name, source in _find_sets(corpus):
+            if name in sets:
+                raise UserError(f"{source}: there is already a set named {name}; rename one")
+            if source.is_dir():
+                sets[name] = read_kaldi_directory(source, out / name / "audio")
+            else:
+                sets[name] = read_table(source, ("id", "path", "text"))
+            if not sets[name]:
+                raise UserError(f"{source}: no rows")
+    return sets
+
+
+def _find_sets(corpus: Path) -> list[tuple[str, Path]]:
+    name = Path(os.path.abspath(corpus)).name  # a link's own name, not its target's
+    if corpus.is_file() and is_table(corpus):
+        return [(f"{name.lstrip('.').split('.')[0]}/train", corpus)]
+    if not corpus.is_dir():
+        raise UserError(f"{corpus}: not a folder or a table (.tsv, .csv, .json, .jsonl)")
+    sets = []
+    for source in sorted(corpus.glob("[!.]*")):
+        if is_table(source) or (source / "wav.scp").exists():
+            table = source.name.lower().split(".")[0]
+            if _SET_NAME.fullmatch(table):
+                sets.append((f"{name}/{table}", source))
+            else:
+                notify(f"{source}: not used, as it is not named train, dev or test*")
+    if not sets:
+        raise UserError(
+            f"{corpus}: no train, dev or test* table (.tsv, .csv, .json, .jsonl) "
+            "or Kaldi data directory; to train on one table of any name, give its path"
+        )
+    return sets

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Vowels transcripts from their audio, with confidences.
+#
+# usage: steps/vowel_transcripts.sh [options] CORPUS... ACOUSTIC TEXT_MODEL LEXICON OUT
+#   CORPUS                   a folder of tables, or one table
+#   ACOUSTIC ... LEXICON     made by the steps named after them
+#   OUT                      gets <set>.tsv
+#
+#   --prepared               CORPUS is train/ in the folder that prepare_data.sh made
+
+prepared=false
+. "${NUTQ_ROOT:-$(dirname "$0")/..}/utils/step.sh"
+corpora=("${@:1:$#-4}") models=("${@: -4:3}") out=${*: -1}
+
+options=() inputs=("${corpora[@]}")
+if $prepared; then options=(--prepared) inputs=("$1"/{transcripts.tsv,audio.sha256}); fi
+begin_step "$out" --reads "${inputs[@]}" "${models[@]}" \
+  --settings inference refine.least_confidence
+launch vowel_transcripts nutq vowel-transcripts "${settings[@]}" "${options[@]}" \
+  "${corpora[@]}" "${models[@]}" "$partial"

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# What the steps that train an acoustic model source after utils/step.sh.
+#
+# usage: . utils/acoustic_step.sh
+#
+# find_training_inputs DATA TEXT_MODEL LEXICON
+#   Fills "${inputs[@]}" with what training reads of these. Fully vowelled transcripts need no
+#   text prior, so more text does not make their model stale.
+# launch_training NAME nutq ARGUMENT...
+#   As `launch`, under torchrun if acoustic.processes is above 1.
+
+find_training_inputs() {
+  inputs=("$1"/{train,held_out,dev}/{transcripts.tsv,audio.sha256})
+  if grep -qsE $'\t"?(none|partial)"?\t' "$1"/{train,dev}/transcripts.tsv; then
+    case $(setting units.kind) in
+      letters | published) inputs+=("$2") ;;
+      pieces | phones) inputs+=("$2" "$3/lexicon.tsv") ;;
+    esac
+  fi
+}
+
+launch_training() {
+  local processes torchrun=()
+  processes=$(setting acoustic.processes)
+  if ((processes > 1)); then
+    torchrun=("$NUTQ_PYTHON" -P -m torch.distributed.run --standalone --no-python
+      --nproc-per-node "$processes")
+  fi
+  launch "$1" "${torchrun[@]}" "${@:2}"
+}
