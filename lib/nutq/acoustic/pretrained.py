@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+from typing import Any
+
 import torch
 import transformers
+from safetensors import SafetensorError
 
 from nutq.acoustic.encoders import Encoder
 from nutq.acoustic.encoders.conformer import ConformerEncoder
@@ -30,16 +34,32 @@ def start_model(settings: AcousticSettings, units: Units) -> AcousticModel:
         if isinstance(units, PublishedUnits):
             return _published_model(settings, units)
         return AcousticModel(_published_encoder(settings), len(units.symbols))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         raise UserError(f"acoustic.encoder: cannot use '{settings.encoder}': {error}") from None
 
 
 def _published_encoder(settings: AcousticSettings) -> Encoder:
-    kind = transformers.AutoConfig.from_pretrained(settings.encoder).model_type
+    folder = Path(settings.encoder)
+    if folder.is_dir() and not (folder / "config.json").is_file():
+        raise ValueError("the folder has no config.json")
+    if not folder.is_dir() and (folder.is_absolute() or len(folder.parts) > 2):
+        raise ValueError("there is no such folder")
+    return _encoder_of(_loaded(transformers.AutoModel, settings.encoder), settings)
+
+
+def _loaded(auto_class: Any, checkpoint: str) -> Any:
+    """Where transformers would make up the weights that a checkpoint lacks, this refuses it."""
+    kind = transformers.AutoConfig.from_pretrained(checkpoint).model_type
     if kind not in ("whisper", "wav2vec2-bert", *_WAV2VEC_FAMILY):
         raise ValueError(f"it is a {kind} model, not a Whisper or one of the wav2vec 2.0 family")
-    published = transformers.AutoModel.from_pretrained(settings.encoder, dtype=torch.float32)
-    return _encoder_of(published, settings)
+    published, report = auto_class.from_pretrained(
+        checkpoint, dtype=torch.float32, ignore_mismatched_sizes=True, output_loading_info=True
+    )
+    if report["mismatched_keys"]:
+        raise ValueError("its weights do not fit its config.json")
+    if missing := [name for name in report["missing_keys"] if not name.endswith("spec_embed")]:
+        raise ValueError(f"it lacks the weights {min(missing)}")
+    return published
 
 
 def _encoder_of(published: transformers.PreTrainedModel, settings: AcousticSettings) -> Encoder:
@@ -52,7 +72,7 @@ def _encoder_of(published: transformers.PreTrainedModel, settings: AcousticSetti
 
 
 def _published_model(settings: AcousticSettings, units: PublishedUnits) -> AcousticModel:
-    published = transformers.AutoModelForCTC.from_pretrained(settings.encoder, dtype=torch.float32)
+    published = _loaded(transformers.AutoModelForCTC, settings.encoder)
     model = AcousticModel(_encoder_of(published.base_model, settings), len(units.symbols))
     rows = units.rows * model.encoder.frames_a_state  # a slower model's frames are repeated
     model.head.load_state_dict({k: v[rows] for k, v in published.lm_head.state_dict().items()})

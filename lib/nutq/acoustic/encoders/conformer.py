@@ -9,7 +9,7 @@ from torch.nn import functional
 from transformers import PreTrainedModel, SeamlessM4TFeatureExtractor, Wav2Vec2BertConfig
 
 from nutq.acoustic.encoders.base import within
-from nutq.acoustic.encoders.wav2vec import TransformersEncoder, described
+from nutq.acoustic.encoders.wav2vec import TransformersEncoder, described, weights_of
 
 _HOP, _WINDOW, _FFT = 160, 400, 512
 _PRE_EMPHASIS = 0.97
@@ -30,7 +30,7 @@ class ConformerEncoder(TransformersEncoder):
     @classmethod
     def of(cls, published: PreTrainedModel) -> Self:
         encoder = cls(described(published))
-        encoder.network.load_state_dict(published.state_dict())
+        encoder.network.load_state_dict(weights_of(published))
         return encoder
 
     @classmethod
@@ -57,7 +57,5 @@ class ConformerEncoder(TransformersEncoder):
         return (mel - mel.mean(0)) / (mel.var(0) + 1e-7).sqrt()
 
     def forward(self, features: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
-        pairs = features.unflatten(1, (-1, 2)).flatten(2)
-        mask = within(lengths // 2, pairs.shape[1]).long()
-        states: torch.Tensor = self.network(pairs, attention_mask=mask).last_hidden_state
-        return states
+        pairs, frames = features.unflatten(1, (-1, 2)).flatten(2), lengths // 2
+        return self.states(pairs, within(frames, pairs.shape[1]), frames)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
 from typing import Any, Self
 
 import torch
@@ -10,8 +11,10 @@ from torch.nn import functional
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 
 from nutq.acoustic.encoders.base import FRAME_SAMPLES, Encoder, within
+from nutq.acoustic.encoders.padding import padding_silenced
 
 _WINDOW = 400  # the samples that one output of the convolutions hears
+_NO_MASKING = {"apply_spec_augment": False, "mask_time_prob": 0.0, "mask_feature_prob": 0.0}
 
 
 class TransformersEncoder(Encoder):
@@ -19,11 +22,21 @@ class TransformersEncoder(Encoder):
 
     def __init__(self, published: dict[str, Any], **arguments: Any) -> None:
         super().__init__(published=published, **arguments)
-        config = AutoConfig.for_model(**{**published, "apply_spec_augment": False})
+        config = AutoConfig.for_model(**{**published, **_NO_MASKING})
         self.network: Any = AutoModel.from_config(config, dtype=torch.float32)
-        adapted = getattr(config, "add_adapter", False)
-        self.width = config.output_hidden_size if adapted else config.hidden_size
-        self.frames_a_state = config.adapter_stride**config.num_adapter_layers if adapted else 1
+        self.network.gradient_checkpointing_disable()
+        self.width = config.hidden_size
+        self.adapters: tuple[nn.Module, ...] = ()
+        if adapter := getattr(self.network, "adapter", None):
+            adapter.layerdrop = 0.0  # to drop one of its layers would change the frame rate
+            self.adapters, self.width = tuple(adapter.layers), config.output_hidden_size
+            self.frames_a_state = config.adapter_stride**config.num_adapter_layers
+        if config.model_type == "wav2vec2-conformer":
+            self.network.encoder.pos_conv_embed.requires_grad_(False)  # it is never used
+        if config.model_type == "wavlm":
+            for name, module in self.blocks.named_modules():
+                if name.endswith("_proj"):  # attention reads their weights, so they cannot be int8
+                    module.qconfig = None
 
     @property
     def blocks(self) -> nn.ModuleList:
@@ -32,12 +45,27 @@ class TransformersEncoder(Encoder):
 
     def freeze(self, layers: int) -> None:
         if layers:
-            positions = getattr(self.network.encoder, "pos_conv_embed", nn.Identity())
+            config, encoder = self.network.config, self.network.encoder
+            positions = getattr(encoder, "pos_conv_embed", nn.Identity())
             below = [self.network.feature_projection, positions, self.blocks[:layers]]
-            if not getattr(self.network.config, "do_stable_layer_norm", True):
-                below.append(self.network.encoder.layer_norm)  # which then precedes the blocks
+            is_conformer = config.model_type in ("wav2vec2-bert", "wav2vec2-conformer")
+            if not (is_conformer or getattr(config, "do_stable_layer_norm", False)):
+                below.append(encoder.layer_norm)  # which then precedes the blocks
             for module in below:
                 module.requires_grad_(False)
+
+    def states(
+        self, inputs: torch.Tensor, mask: torch.Tensor, frames: torch.Tensor
+    ) -> torch.Tensor:
+        if rotary := getattr(self.network.encoder, "embed_positions", None):
+            rotary.cached_sequence_length = None  # training cannot use what inference has cached
+        with ExitStack() as hooks:
+            hooks.enter_context(padding_silenced(self.network.encoder, frames))
+            for adapter in self.adapters:
+                hooks.enter_context(padding_silenced(adapter, frames))
+                frames = (frames - 1) // self.network.config.adapter_stride + 1
+            states: torch.Tensor = self.network(inputs, mask.long()).last_hidden_state
+        return states
 
 
 class Wav2VecEncoder(TransformersEncoder):
@@ -60,7 +88,7 @@ class Wav2VecEncoder(TransformersEncoder):
         encoder = cls(described(published), normalize)
         weights = {
             f"network.{name}".replace("network.feature_extractor.", "convolutions."): value
-            for name, value in published.state_dict().items()
+            for name, value in weights_of(published).items()
         }
         encoder.load_state_dict(weights)
         return encoder
@@ -74,11 +102,14 @@ class Wav2VecEncoder(TransformersEncoder):
 
     def forward(self, features: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
         samples = (lengths - 1) * FRAME_SAMPLES + _WINDOW  # the network wants a mask of samples
-        mask = within(samples, int(samples.max())).long()
-        states: torch.Tensor = self.network(features.mT, attention_mask=mask).last_hidden_state
-        return states
+        return self.states(features.mT, within(samples, int(samples.max())), lengths)
 
 
 def described(published: PreTrainedModel) -> dict[str, Any]:
     """Its configuration, without the path that it came from."""
     return {k: v for k, v in published.config.to_dict().items() if not k.startswith("_")}
+
+
+def weights_of(published: PreTrainedModel) -> dict[str, torch.Tensor]:
+    """All but that of its own masking, which is off."""
+    return {k: v for k, v in published.state_dict().items() if k != "masked_spec_embed"}

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import chain, permutations, product
+from itertools import permutations
 
 from nutq.errors import UserError
 from nutq.lexicon.units.base import CharacterUnits, Spellings
-from nutq.text import LETTERS, MARKS, normalize, split_marks
+from nutq.text import LETTERS, MARKS, is_arabic, normalize, split_marks
 from nutq.text.script import DAMMA, FATHA, KASRA, MARK_SIGNS
 
 # What a checkpoint that lacks a letter writes in its place.
@@ -26,6 +26,7 @@ class PublishedUnits(CharacterUnits):
         of the characters."""
         super().__init__(characters, english)
         self.rows = list(rows)
+        self._readings = [symbol if _is_script(symbol) else "" for symbol in self.symbols]
         self.writes_marks = {FATHA, DAMMA, KASRA} <= set(characters)
         written = {c: c if c in characters else _PLAINER.get(c, c) for c in LETTERS}
         self.letter_ids = {c: self._ids[own] for c, own in written.items() if own in characters}
@@ -38,20 +39,26 @@ class PublishedUnits(CharacterUnits):
     @classmethod
     def of(cls, checkpoint: str, english: bool = False) -> PublishedUnits:
         from transformers import AutoConfig, Wav2Vec2CTCTokenizer
+        from transformers.utils import cached_file
 
         try:
             config = AutoConfig.from_pretrained(checkpoint)
             if not any(name.endswith("ForCTC") for name in config.architectures or ()):
                 raise ValueError("it has no CTC head")
+            cached_file(checkpoint, "vocab.json")  # for its message, if there is none
             tokenizer = Wav2Vec2CTCTokenizer.from_pretrained(checkpoint)
             symbols = dict(enumerate(tokenizer.convert_ids_to_tokens(range(config.vocab_size))))
             if not set(LETTERS) & set(symbols.values()):
                 raise ValueError("it writes no Arabic letters")
+            rows = {symbol: row for row, symbol in reversed(symbols.items())}
+            delimiter = " " if " " in rows else str(tokenizer.word_delimiter_token)
+            if not {tokenizer.pad_token, delimiter} <= rows.keys():
+                raise ValueError("its outputs lack its tokenizer's blank or word delimiter")
         except (OSError, ValueError, TypeError) as error:
             raise UserError(
                 f"units.kind=published cannot use acoustic.encoder '{checkpoint}': {error}"
             ) from None
-        first = [tokenizer.pad_token_id, tokenizer.word_delimiter_token_id]
+        first = [rows[tokenizer.pad_token], rows[delimiter]]
         others = [row for row in symbols if row not in first]
         return cls([symbols[row] for row in others], first + others, english)
 
@@ -62,15 +69,21 @@ class PublishedUnits(CharacterUnits):
         letters, classes = split_marks(form)
         if not all(map(self.letter_ids.__contains__, letters)):
             return []
-        ways = [
-            [(self.letter_ids[letter], *signs) for signs in self.mark_spellings[mark]]
-            for letter, mark in zip(letters, classes, strict=True)
-        ]
-        spellings = [tuple(chain(*way)) for way in product(*ways)]
+        # A word keeps to one order of shadda and vowel; mixing them would give 2^n spellings.
+        spellings = dict.fromkeys(
+            tuple(
+                unit
+                for letter, mark in zip(letters, classes, strict=True)
+                for unit in (self.letter_ids[letter], *self.mark_spellings[mark][order])
+            )
+            for order in (0, -1)
+        )
         return [(ids, 1 / len(spellings)) for ids in spellings]
 
     def _read_word(self, ids: list[int]) -> str:
-        characters = (self.symbols[unit] for unit in ids)
-        return normalize(
-            "".join(c for c in characters if len(c) == 1 and c in LETTERS + MARK_SIGNS)
-        )
+        return normalize("".join(self._readings[unit] for unit in ids))
+
+
+def _is_script(symbol: str) -> bool:
+    """Whether it can go on with an Arabic word, as a letter, a mark or a variant of either can."""
+    return is_arabic(normalize(f"ب{symbol}ب"))
