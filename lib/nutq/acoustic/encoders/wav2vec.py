@@ -15,6 +15,7 @@ from nutq.acoustic.encoders.padding import padding_silenced
 
 _WINDOW = 400  # the samples that one output of the convolutions hears
 _NO_MASKING = {"apply_spec_augment": False, "mask_time_prob": 0.0, "mask_feature_prob": 0.0}
+_NO_RECOMPUTING = {"gradient_checkpointing": False}  # which would not see the silenced padding
 
 
 class TransformersEncoder(Encoder):
@@ -22,9 +23,8 @@ class TransformersEncoder(Encoder):
 
     def __init__(self, published: dict[str, Any], **arguments: Any) -> None:
         super().__init__(published=published, **arguments)
-        config = AutoConfig.for_model(**{**published, **_NO_MASKING})
+        config = AutoConfig.for_model(**{**published, **_NO_MASKING, **_NO_RECOMPUTING})
         self.network: Any = AutoModel.from_config(config, dtype=torch.float32)
-        self.network.gradient_checkpointing_disable()
         self.width = config.hidden_size
         self.adapters: tuple[nn.Module, ...] = ()
         if adapter := getattr(self.network, "adapter", None):
