@@ -1,4 +1,4 @@
-"""The acoustic model: an encoder and a linear CTC head."""
+"""The acoustic model: an encoder and a CTC head."""
 
 from __future__ import annotations
 
@@ -13,8 +13,9 @@ from torch import nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from nutq.acoustic.context import LocalContext
 from nutq.acoustic.encoders import Encoder, build_encoder
-from nutq.acoustic.encoders.base import FRAME_SAMPLES
+from nutq.acoustic.encoders.base import FRAME_SAMPLES, within
 from nutq.acoustic.posteriors import Posteriors
 from nutq.corpus.audio import SAMPLE_RATE, Samples
 from nutq.errors import UserError
@@ -30,11 +31,12 @@ FeatureChange = Callable[[torch.Tensor], torch.Tensor]
 
 
 class AcousticModel(StoredModel):
-    def __init__(self, encoder: Encoder | Mapping[str, Any], units: int) -> None:
+    def __init__(self, encoder: Encoder | Mapping[str, Any], units: int, context: int = 0) -> None:
         encoder = encoder if isinstance(encoder, Encoder) else build_encoder(encoder)
-        super().__init__({"encoder": encoder.config, "units": units})
+        super().__init__({"encoder": encoder.config, "units": units, "context": context})
         self.encoder = encoder
-        self.head = nn.Linear(encoder.width, encoder.frames_a_state * units)
+        self.context = LocalContext(encoder.width, context) if context else None
+        self.head = nn.Linear(context or encoder.width, encoder.frames_a_state * units)
         self.arithmetic = torch.float32  # of inference
 
     @classmethod
@@ -51,12 +53,17 @@ class AcousticModel(StoredModel):
 
     def forward(self, features: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
         """(batch, steps, bins) -> log probabilities (batch, frames, units)"""
-        return self.classify(self.encoder(features, lengths), features.shape[1])
+        return self.classify(self.encoder(features, lengths), lengths)
 
-    def classify(self, states: torch.Tensor, steps: int) -> torch.Tensor:
+    def classify(self, states: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
+        """The encoder's states, and the lengths of the features that they came from."""
+        frames = lengths // self.encoder.steps_a_frame
+        if self.context:
+            audible = within(frames / self.encoder.frames_a_state, states.shape[1])
+            states = self.context(states, audible)
         with mixed_precision(self.device, torch.float32):
             logits = self.head(states.float()).view(len(states), -1, self.config["units"])
-        log_probs: torch.Tensor = logits[:, : steps // self.encoder.steps_a_frame].log_softmax(2)
+        log_probs: torch.Tensor = logits[:, : frames.max()].log_softmax(2)
         return log_probs
 
     @torch.inference_mode()

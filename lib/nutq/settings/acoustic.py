@@ -59,6 +59,7 @@ class AcousticSettings:
     encoder: str = "openai/whisper-small"
     frozen_layers: int = 6  # the lowest layers keep their pretrained weights
     pool_after: int = 0  # Whisper: halve the frame rate above this many layers; 0 for nowhere
+    context: int = 384  # the width of new convolutions below the head; 0 for a linear head alone
     fine_tune: bool = True  # false takes a published CTC checkpoint as it is
     encoder_learning_rate: float = 1.5e-4  # training.learning_rate is the head's
     batch_seconds: float = 20.0
@@ -76,7 +77,7 @@ class AcousticSettings:
     def __post_init__(self) -> None:
         positive(self, "batch_seconds", "processes")
         fractions(self, "encoder_learning_rate", "intermediate_weight", "teacher_weight")
-        not_negative(self, "frozen_layers", "pool_after")
+        not_negative(self, "frozen_layers", "pool_after", "context")
         require(all(count > 0 for count in self.repeats.values()), "repeats must be positive")
 
     @property
