@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 import transformers
 
+from nutq.acoustic.encoders.best_rq import BestRqEncoder
 from nutq.acoustic.model import AcousticModel, featurize
 from nutq.acoustic.pretrained import start_model
 from nutq.lexicon.units import LetterUnits
@@ -22,7 +25,7 @@ PUBLISHED = {
     "w2v-bert": ("Wav2Vec2BertModel", {}),
     "w2v-bert-adapter": ("Wav2Vec2BertModel", ADAPTER),
 }
-OWN = ["whisper", "whisper-pooled", "conformer"]
+OWN = ["whisper", "whisper-pooled", "conformer", "best-rq"]
 
 
 @pytest.fixture(scope="module", params=[*PUBLISHED, *OWN])
@@ -42,9 +45,14 @@ def settings(kind, checkpoints, tiny_whisper, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def model(settings):
+def model(kind, request):
     torch.manual_seed(0)
-    return start_model(settings, UNITS).eval()
+    if kind == "best-rq":  # test_best_rq.py compares it with SpeechBrain
+        spectra = {"bins": 80, "fft": 400, "window": 400}
+        block = {"width": 16, "heads": 2, "hidden": 32, "kernel": 31}
+        encoder = BestRqEncoder(spectra, False, [(6, 3), (4, 3)], 2, block, "GELU")
+        return AcousticModel(encoder, len(UNITS.symbols)).eval()
+    return start_model(replace(request.getfixturevalue("settings"), context=0), UNITS).eval()
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from nutq.acoustic.model import featurize
+from nutq.acoustic.model import AcousticModel, featurize
 from nutq.acoustic.pretrained import start_model
 from nutq.lexicon.units import LetterUnits
 from nutq.settings.acoustic import AcousticSettings
@@ -10,7 +10,7 @@ from nutq.settings.acoustic import AcousticSettings
 
 @pytest.fixture(scope="module")
 def model(tiny_whisper):
-    return start_model(AcousticSettings(str(tiny_whisper)), LetterUnits()).eval()
+    return start_model(AcousticSettings(str(tiny_whisper), context=8), LetterUnits()).eval()
 
 
 def test_a_long_recording_is_heard_in_windows_with_context(model, noise):
@@ -28,3 +28,14 @@ def test_fewer_frames_raise_the_tempo(model, noise):
     assert lengths.tolist() == [200, 100]
     torch.testing.assert_close(faster[:100], (own[::2] + own[1::2]) / 2)
     assert not faster[100:].any()
+
+
+@torch.no_grad()
+def test_the_context_hears_no_padding_and_is_saved(model, noise, tmp_path):
+    utterances = [torch.tensor(noise(seconds)) for seconds in (0.42, 1)]
+    model.save(tmp_path)
+    loaded = AcousticModel.for_inference(tmp_path, "float32")
+    alone = model(*featurize(model.encoder, utterances[:1], [21]))[0]
+    padded = loaded(*featurize(model.encoder, utterances, [21, 50]))[0, :21]
+    assert loaded.head.in_features == 8
+    torch.testing.assert_close(padded, alone, atol=1e-4, rtol=0)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from huggingface_hub import snapshot_download
 from safetensors import SafetensorError
 
-from nutq.acoustic.encoders import Encoder
+from nutq.acoustic.encoders import Encoder, speechbrain
 from nutq.acoustic.encoders.conformer import ConformerEncoder
 from nutq.acoustic.encoders.wav2vec import Wav2VecEncoder
 from nutq.acoustic.encoders.whisper import WhisperEncoder
@@ -23,33 +25,47 @@ _WAV2VEC_FAMILY = ("wav2vec2", "wav2vec2-conformer", "hubert", "wavlm", "data2ve
 
 
 def start_model(settings: AcousticSettings, units: Units) -> AcousticModel:
-    """With the units of a published CTC checkpoint, the model also has its head."""
+    """With the units of a published CTC checkpoint, the model has its head, and no context."""
     if settings.encoder == FROM_SCRATCH:
         size = settings.conformer
         encoder = ConformerEncoder.from_scratch(size.width, size.layers)
-        return AcousticModel(encoder, len(units.symbols))
+        return AcousticModel(encoder, len(units.symbols), settings.context)
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         if isinstance(units, PublishedUnits):
             return _published_model(settings, units)
-        return AcousticModel(_published_encoder(settings), len(units.symbols))
+        return AcousticModel(_published_encoder(settings), len(units.symbols), settings.context)
     except (OSError, ValueError, SafetensorError) as error:
         raise UserError(f"acoustic.encoder: cannot use '{settings.encoder}': {error}") from None
 
 
 def _published_encoder(settings: AcousticSettings) -> Encoder:
     folder = Path(settings.encoder)
+    if not folder.is_dir():
+        if folder.is_absolute() or len(folder.parts) > 2:
+            raise ValueError("there is no such folder")
+        folder = _speechbrain_download(settings.encoder) or folder
+    if (folder / speechbrain.WEIGHTS).is_file():
+        return speechbrain.read_encoder(folder)
     if folder.is_dir() and not (folder / "config.json").is_file():
-        raise ValueError("the folder has no config.json")
-    if not folder.is_dir() and (folder.is_absolute() or len(folder.parts) > 2):
-        raise ValueError("there is no such folder")
+        raise ValueError(f"it has no config.json, nor SpeechBrain's {speechbrain.WEIGHTS}")
     return _encoder_of(_loaded(transformers.AutoModel, settings.encoder), settings)
+
+
+def _speechbrain_download(name: str) -> Path | None:
+    """Tried only for what transformers cannot read, whose error stands if this fails too."""
+    with suppress(OSError, ValueError):
+        transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        return None
+    with suppress(OSError, ValueError):
+        return Path(snapshot_download(name, allow_patterns=speechbrain.FILES))
+    return None
 
 
 def _loaded(auto_class: Any, checkpoint: str) -> Any:
     """Where transformers would make up the weights that a checkpoint lacks, this refuses it."""
-    kind = transformers.AutoConfig.from_pretrained(checkpoint).model_type
+    kind = transformers.AutoConfig.from_pretrained(checkpoint, trust_remote_code=False).model_type
     if kind not in ("whisper", "wav2vec2-bert", *_WAV2VEC_FAMILY):
         raise ValueError(f"it is a {kind} model, not a Whisper or one of the wav2vec 2.0 family")
     published, report = auto_class.from_pretrained(

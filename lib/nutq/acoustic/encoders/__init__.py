@@ -22,6 +22,10 @@ def encoder_class(kind: str) -> type[Encoder]:
             from nutq.acoustic.encoders.conformer import ConformerEncoder
 
             return ConformerEncoder
+        case "best_rq":
+            from nutq.acoustic.encoders.best_rq import BestRqEncoder
+
+            return BestRqEncoder
     raise ValueError(f"there is no encoder of the kind '{kind}'")
 
 

@@ -42,7 +42,7 @@ class PublishedUnits(CharacterUnits):
         from transformers.utils import cached_file
 
         try:
-            config = AutoConfig.from_pretrained(checkpoint)
+            config = AutoConfig.from_pretrained(checkpoint, trust_remote_code=False)
             if not any(name.endswith("ForCTC") for name in config.architectures or ()):
                 raise ValueError("it has no CTC head")
             cached_file(checkpoint, "vocab.json")  # for its message, if there is none
