@@ -148,7 +148,8 @@ def test_what_is_not_frozen_learns(saved, noise, frozen):
     model.train().encoder.freeze(frozen)
     torch.manual_seed(0)
     for _ in range(4):  # LayerDrop skips a block now and then
-        log_probs = model(*batch(model, noise(0.5), noise(0.3)))
+        with torch.autocast("cpu", torch.bfloat16, enabled=bool(frozen)):
+            log_probs = model(*batch(model, noise(0.5), noise(0.3)))
         assert log_probs.shape == (2, 25, len(UNITS.symbols))
         log_probs[:, :15, 0].sum().backward()
     learning = {name for name, weights in model.named_parameters() if weights.requires_grad}
