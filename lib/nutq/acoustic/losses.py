@@ -28,14 +28,14 @@ def loss_engine(name: str) -> Engine:
 @dataclass(frozen=True)
 class GraphLoss:
     """Losses are summed over a batch of (batch, frames, units) log probabilities. An utterance
-    that cannot fit its frames adds nothing."""
+    that cannot fit its frames adds nothing, but a NaN among the probabilities is never hidden."""
 
     units: Units
     engine: Engine
 
     def ctc(self, log_probs: torch.Tensor, frames: Sequence[int], graphs: Graphs) -> torch.Tensor:
         totals, _ = self._totals(graphs, self._with_any_speech(log_probs), frames)
-        return -totals[totals.isfinite()].sum()
+        return -totals[~totals.isneginf()].sum()
 
     def mmi(
         self,
@@ -49,7 +49,7 @@ class GraphLoss:
         right, occupancies = self._totals(numerators, log_probs, frames)
         boosted = log_probs - boost * occupancies
         rivals, _ = self._totals([denominator] * len(frames), boosted, frames)
-        return (rivals - right)[right.isfinite()].sum()
+        return (rivals - right)[~right.isneginf()].sum()
 
     def _totals(
         self, graphs: Graphs, scores: torch.Tensor, frames: Sequence[int]

@@ -33,7 +33,7 @@ class MmiTask(CtcTask):
         """A wildcard has no weight in the bigram, so an utterance with one gets CTC alone."""
         numerators = [
             expand(with_bigram(graph, self.bigram))
-            if graph.arcs["unit"].max() < len(self.bigram)
+            if graph.arcs["unit"].max(initial=0) < len(self.bigram)
             else None
             for graph in graphs
         ]

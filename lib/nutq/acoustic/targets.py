@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from nutq.graphs.vowelling import GivenWord
+from nutq.graphs.vowelling import GivenWord, spells_by_letter
 from nutq.lexicon.units import Units
 from nutq.text import (
     ANY_MARK,
@@ -21,9 +21,7 @@ from nutq.text import (
     strip_marks,
 )
 
-Prior = Callable[
-    [str], list[GivenWord]
-]  # a normalized sentence's words; each one's weights sum to 1
+Prior = Callable[[str], list[GivenWord]]  # a sentence's words; each one's weights sum to 1
 
 _MAY_BE_BARE = "اآىويل"
 _LABELS_A_LETTER = 1.7  # on average, with its mark
@@ -62,7 +60,8 @@ def _as_written(word: str, units: Units) -> GivenWord:
 
 
 def _is_wildcard(word: GivenWord, units: Units) -> bool:
-    return word.mark_weights is None and not any(map(units.spell, word.forms))
+    by_letter = word.mark_weights is not None and spells_by_letter(word.letters, units)
+    return not (by_letter or any(map(units.spell, word.forms)))
 
 
 @lru_cache(maxsize=1 << 18)

@@ -91,11 +91,11 @@ class TrainingState:
         notify(f"resuming at step {self.step}")
 
     def _changing(self) -> Weights:
-        """Frozen weights are the same at every start, so they are not kept."""
-        frozen = {name for name, value in self.model.named_parameters() if not value.requires_grad}
-        return {
-            name: value for name, value in self.model.state_dict().items() if name not in frozen
-        }
+        """Frozen weights are the same at every start, so they are not kept. Tied ones are kept
+        once, as safetensors demands."""
+        kept = {name for name, value in self.model.named_parameters() if value.requires_grad}
+        kept |= {name for name, _ in self.model.named_buffers()}
+        return {name: value for name, value in self.model.state_dict().items() if name in kept}
 
 
 def _shapes(weights: Weights) -> dict[str, torch.Size]:

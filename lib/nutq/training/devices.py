@@ -6,11 +6,16 @@ import os
 
 import torch
 
+from nutq.errors import UserError
+
 
 def best_device() -> torch.device:
     """Under torchrun, each process has a GPU of its own."""
     if torch.cuda.is_available():
-        torch.cuda.set_device(number := int(os.environ.get("LOCAL_RANK", 0)))
+        number, count = int(os.environ.get("LOCAL_RANK", 0)), torch.cuda.device_count()
+        if number >= count:
+            raise UserError(f"each process needs a GPU; start no more than {count} on this machine")
+        torch.cuda.set_device(number)
         return torch.device("cuda", number)
     return torch.device("cpu")
 

@@ -5,29 +5,21 @@ from __future__ import annotations
 
 import json
 import math
-import os
 import time
-from collections.abc import Iterator, Sequence
-from itertools import count, islice
 from pathlib import Path
-from typing import Generic
 
 import torch
 from tensorboardX import SummaryWriter
-from torch.utils.data import DataLoader, Dataset
 
 from nutq.errors import UserError
 from nutq.progress import notify, progress
 from nutq.settings.models import TrainingSettings
 from nutq.training.checkpoint import TrainingState
 from nutq.training.devices import best_device
-from nutq.training.processes import PROCESSES, RANK, process_group
-from nutq.training.task import Example, Task, seed_everything
-from nutq.training.updates import Loaded, Updater
-
-_MOST_LOADERS = 8
-
-Numbered = Sequence[tuple[int, Sequence[Example]]]
+from nutq.training.loading import loaded_steps
+from nutq.training.processes import PROCESSES, RANK, process_group, sum_over_processes
+from nutq.training.task import Example, Task
+from nutq.training.updates import Updater
 
 
 def train(task: Task[Example], settings: TrainingSettings, folder: Path) -> None:
@@ -42,6 +34,10 @@ def train(task: Task[Example], settings: TrainingSettings, folder: Path) -> None
         str(folder / "log" / "tensorboard"), purge_step=state.step + 1, write_to_disk=RANK == 0
     )
     with process_group(), board:
+        steps = torch.tensor(state.step, device=updater.device)
+        sum_over_processes(steps)
+        if steps != PROCESSES * state.step:
+            raise UserError(f"only some machines see {checkpoint}; train in a shared folder")
         _optimize(updater, state, checkpoint, board)
         _choose_weights(updater, state)
         if RANK == 0:
@@ -68,7 +64,7 @@ def _optimize(
         notify(f"Some processes will wait; make training.accumulation a multiple of {PROCESSES}")
     total = math.ceil(min(settings.max_steps, settings.epochs * epoch_steps))
     between_evaluations = math.ceil(total / settings.evaluations)
-    steps, saved_at = _steps(task, settings, state.step, total), time.monotonic()
+    steps, saved_at = loaded_steps(task, settings, state.step, total), time.monotonic()
     for own in steps if RANK else progress(steps, "training", total, state.step):
         share = rate_share(state.step, total, settings.warmup_share)
         state.losses.append(updater.update(own, share))
@@ -105,37 +101,3 @@ def _choose_weights(updater: Updater[Example], state: TrainingState) -> None:
 def _say(message: str) -> None:
     if RANK == 0:
         notify(message)
-
-
-class _Loader(Dataset[list[Loaded[Example]]], Generic[Example]):
-    def __init__(self, task: Task[Example], seed: int) -> None:
-        self.task, self.seed = task, seed
-
-    def __getitem__(self, own: Numbered[Example]) -> list[Loaded[Example]]:
-        loaded = []
-        for number, examples in own:
-            seed_everything(self.seed, number, "collate")
-            loaded.append(Loaded(number, examples, self.task.collate(examples, augment=True)))
-        return loaded
-
-
-def _steps(
-    task: Task[Example], settings: TrainingSettings, start: int, end: int
-) -> Iterator[list[Loaded[Example]]]:
-    """This process's batches for each step."""
-    epochs = (task.train_batches(settings.seed + 1000 * epoch) for epoch in count())
-    batches = enumerate(examples for epoch in epochs for examples in epoch)
-    steps = (list(islice(batches, settings.accumulation))[RANK::PROCESSES] for _ in range(end))
-    # On a CPU, loaders would only take cores from the model.
-    cores = len(os.sched_getaffinity(0)) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-    loaders = max(0, min(_MOST_LOADERS, cores - 1)) * torch.cuda.is_available()
-    return iter(
-        DataLoader(
-            _Loader(task, settings.seed),
-            batch_size=None,
-            sampler=islice(steps, start, None),
-            num_workers=loaders,
-            collate_fn=list,
-            multiprocessing_context="fork" if loaders else None,
-        )
-    )

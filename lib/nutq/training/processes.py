@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
@@ -18,16 +19,17 @@ def process_group() -> Iterator[None]:
     if PROCESSES == 1:
         yield
         return
-    distributed.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
+    # The group outlives a training, since a second one could meet the first one's addresses.
+    if not distributed.is_initialized():
+        distributed.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
+    atexit.unregister(distributed.destroy_process_group)  # after an error it could hang
     yield
     distributed.barrier()
-    distributed.destroy_process_group()
+    atexit.register(distributed.destroy_process_group)
 
 
-def sum_over_processes(tensors: Sequence[torch.Tensor]) -> None:
+def sum_over_processes(*tensors: torch.Tensor) -> None:
     """In place."""
     if PROCESSES > 1:
-        flat = torch.cat([tensor.flatten() for tensor in tensors])
-        distributed.all_reduce(flat)
-        for tensor, summed in zip(tensors, flat.split([t.numel() for t in tensors]), strict=True):
-            tensor.copy_(summed.view_as(tensor))
+        for tensor in tensors:
+            distributed.all_reduce(tensor)

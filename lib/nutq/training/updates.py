@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Generic, NamedTuple
 
@@ -15,6 +16,8 @@ from nutq.training.processes import PROCESSES, RANK, sum_over_processes
 from nutq.training.task import Batch, Example, Task, seed_everything
 
 _FAILURES_IN_A_ROW = 20
+# On a CPU, and from libraries such as k2, cuBLAS and cuDNN, it is a plain RuntimeError.
+_OUT_OF_MEMORY = re.compile("can't allocate memory|out of memory|ALLOC_FAILED|ALLOCATION_FAILED")
 _LABELS_A_BATCH = 1000  # roughly; float16 needs the loss near its final size before `backward`
 
 
@@ -35,6 +38,13 @@ class Updater(Generic[Example]):
             groups, betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
         )
         self._parameters = [p for group in self.optimizer.param_groups for p in group["params"]]
+        # One buffer, so that summing it over the processes needs no memory of its own.
+        sizes = [parameter.numel() for parameter in self._parameters]
+        self._buffer = self._parameters[0].new_zeros(sum(sizes))
+        self._gradients: list[torch.Tensor] = []
+        for parameter, part in zip(self._parameters, self._buffer.split(sizes), strict=True):
+            parameter.grad = part.view_as(parameter)
+            self._gradients.append(parameter.grad)
         self._type = training_type(settings.precision)
         self.scaler = torch.amp.GradScaler(self.device.type, enabled=self._type == torch.float16)
         self._failures = 0
@@ -42,32 +52,27 @@ class Updater(Generic[Example]):
     def update(self, own: Sequence[Loaded[Example]], rate_share: float) -> float:
         """Step on the mean loss over the labels of all the processes' batches, and return it."""
         self.task.model.train()
-        self.optimizer.zero_grad()
+        self._buffer.zero_()
         sums = torch.zeros(2, device=self.device)
         for number, examples, batch in own:
             seed_everything(self.settings.seed, number, "update")
             sums += self._accumulate(examples, batch)
         self.scaler.scale(sums)  # which readies the scaler, in a process that had no batch
-        for parameter in self._parameters:
-            if parameter.grad is None:
-                parameter.grad = torch.zeros_like(parameter)
-        gradients = [p.grad for p in self._parameters if p.grad is not None]
-        sum_over_processes([sums, *gradients])
-        summed, labels = sums[0], sums[1].clamp(min=1)
-        if not summed.isfinite():
-            raise UserError("the loss is no longer a number; try a lower learning rate")
+        sum_over_processes(sums, self._buffer)
+        loss = _mean(sums)
 
         self.scaler.unscale_(self.optimizer)
-        to_mean = _LABELS_A_BATCH / labels
-        norm = torch.nn.utils.get_total_norm(gradients, foreach=True) * to_mean
-        torch._foreach_mul_(
-            gradients, to_mean * (self.settings.max_gradient_norm / norm).clamp(max=1)
-        )
+        to_mean = _LABELS_A_BATCH / sums[1].clamp(min=1)
+        norm = torch.nn.utils.get_total_norm(self._gradients, foreach=True) * to_mean
+        self._buffer *= to_mean * (self.settings.max_gradient_norm / norm).clamp(max=1)
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak"] * rate_share
-        self.scaler.step(self.optimizer)
-        self.scaler.update()
-        return (summed / labels).item()
+        if self.scaler.is_enabled() or norm.isfinite():  # the scaler skips by itself
+            self.scaler.step(self.optimizer)
+            self.scaler.update()
+        else:
+            notify("A gradient is not a number, and its step is skipped")
+        return loss
 
     @torch.no_grad()
     def dev_loss(self) -> float:
@@ -76,8 +81,8 @@ class Updater(Generic[Example]):
         for number, examples in list(enumerate(self.task.dev_batches()))[RANK::PROCESSES]:
             seed_everything(self.settings.seed, number, "dev")
             sums += self._accumulate(examples, self.task.collate(examples, augment=False))
-        sum_over_processes([sums])
-        return (sums[0] / sums[1].clamp(min=1)).item()
+        sum_over_processes(sums)
+        return _mean(sums)
 
     def _accumulate(self, examples: Sequence[Example], batch: Batch) -> torch.Tensor:
         """A batch's summed loss and labels. One that does not fit in memory is taken by halves."""
@@ -87,7 +92,7 @@ class Updater(Generic[Example]):
             return sums
         except (MemoryError, RuntimeError) as error:
             out_of_memory = isinstance(error, MemoryError | torch.OutOfMemoryError)
-            if not out_of_memory and "can't allocate memory" not in str(error):
+            if not out_of_memory and not _OUT_OF_MEMORY.search(str(error)):
                 raise
         self._failures += 1
         if self._failures > _FAILURES_IN_A_ROW:
@@ -110,9 +115,12 @@ class Updater(Generic[Example]):
             # Not `backward`, which would leave part of the gradients behind if memory ran out.
             scaled = self.scaler.scale(summed / _LABELS_A_BATCH)
             gradients = torch.autograd.grad(scaled, self._parameters, materialize_grads=True)
-            for parameter, gradient in zip(self._parameters, gradients, strict=True):
-                earlier = parameter.grad
-                parameter.grad = (
-                    gradient.contiguous() if earlier is None else earlier.add_(gradient)
-                )
+            torch._foreach_add_(self._gradients, gradients)
         return torch.stack([summed.detach().float(), labels.to(self.device, torch.float)])
+
+
+def _mean(sums: torch.Tensor) -> float:
+    summed, labels = sums
+    if not summed.isfinite():
+        raise UserError("the loss is no longer a number; try a lower learning rate")
+    return (summed / labels.clamp(min=1)).item()
