@@ -77,9 +77,10 @@ class CtcTask(Task[Example]):
         return loss, batch["labels"]
 
     def parameter_groups(self, rate: float) -> list[tuple[Iterator[torch.nn.Parameter], float]]:
+        above = (p for name, p in self.model.named_parameters() if not name.startswith("encoder."))
         return [
             (self.model.encoder.parameters(), self.settings.encoder_learning_rate),
-            (self.model.head.parameters(), rate),
+            (above, rate),
         ]
 
     def _outputs(
@@ -93,13 +94,13 @@ class CtcTask(Task[Example]):
         block = (trained or encoder.blocks)[(len(trained) - 1) // 2]
         with block.register_forward_hook(lambda _, __, states: seen.append(states)):
             states = encoder(features, lengths)
-        log_probs = self.model.classify(states, features.shape[1])
+        log_probs = self.model.classify(states, lengths)
         if not seen:  # LayerDrop skipped the block
             return log_probs, None
         halfway = seen[0][0] if isinstance(seen[0], tuple) else seen[0]
         halfway = functional.adaptive_avg_pool1d(halfway.mT, states.shape[1]).mT
         halfway = functional.layer_norm(halfway, halfway.shape[2:])
-        return log_probs, self.model.classify(halfway, features.shape[1])
+        return log_probs, self.model.classify(halfway, lengths)
 
 
 def _divergence(log_probs: torch.Tensor, teacher: AcousticModel, batch: Batch) -> torch.Tensor:
