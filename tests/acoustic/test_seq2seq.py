@@ -84,7 +84,7 @@ def tuned(checkpoint, tmp_path_factory):
     )
     (folder / "conf.toml").write_text(
         "[whisper]\nbeam = 3\nencoder_learning_rate = 3e-3\n"
-        "training = {epochs = 150.0, learning_rate = 1e-2, evaluations = 1, precision = 'float32'}\n"
+        "training = {epochs=150.0, learning_rate=1e-2, evaluations=1, precision='float32'}\n"
         "[acoustic.augmentation]\nreverberation = 0.0\nbandwidth = 0.0\nnoise = 0.0\n"
     )
     copy = shutil.copytree(checkpoint, folder / "copy")

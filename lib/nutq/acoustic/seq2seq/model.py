@@ -27,7 +27,7 @@ PROMPT = ("<|startoftranscript|>", "<|ar|>", "<|transcribe|>", "<|notimestamps|>
 
 
 class Seq2SeqModel(StoredModel):
-    FILES = (*StoredModel.FILES, "tokenizer.json")
+    FILES = (*StoredModel.FILES, "tokenizer.json")  # type: ignore[assignment]
 
     def __init__(
         self,
@@ -118,22 +118,20 @@ class Seq2SeqModel(StoredModel):
 
 class _Decoder(WhisperForCausalLM):
     def __init__(self, shape: Mapping[str, Any], end: int, prompt: list[int]) -> None:
-        ids = {"bos_token_id": end, "eos_token_id": end, "pad_token_id": end}
-        config = WhisperConfig(
-            **shape,
-            **ids,
-            decoder_start_token_id=prompt[0],
-            vocab_size=prompt[-1] + 1,
-            begin_suppress_tokens=None,
-            encoder_layers=shape["decoder_layers"],  # which is what the cache counts
-            attn_implementation="eager",  # torch's kernel is 6 times slower on a CPU in bfloat16
-        )
-        super().__init__(config)
+        more: dict[str, Any] = {
+            **{f"{name}_token_id": end for name in ("bos", "eos", "pad")},
+            "decoder_start_token_id": prompt[0],
+            "vocab_size": prompt[-1] + 1,
+            "begin_suppress_tokens": None,
+            "encoder_layers": shape["decoder_layers"],  # which is what the cache counts
+            "attn_implementation": "eager",  # torch's kernel is 6 times slower on a CPU in bfloat16
+        }
+        super().__init__(WhisperConfig(**shape, **more))
         for layer in self.get_decoder().layers:
             layer.encoder_attn.forward = partial(_attend_together, layer.encoder_attn.forward)
-        embeddings = self.get_input_embeddings()
+        weight = self.get_decoder().embed_tokens.weight
         del self.proj_out  # tied weights would be stored twice
-        self.proj_out = partial(functional.linear, weight=embeddings.weight)
+        self.proj_out = partial(functional.linear, weight=weight)  # type: ignore[assignment]
 
     def _reorder_cache(
         self, cache: EncoderDecoderCache, beams: torch.LongTensor

@@ -86,7 +86,8 @@ class WhisperTranscriber:
     def _piece(self, samples: Samples, span: Span, beam: int, most_tokens: int) -> Piece | None:
         """None if the decoder did not finish, and the span has words to cut between."""
         model = self.model
-        heard = torch.tensor(samples[span.start * FRAME_SAMPLES : span.end * FRAME_SAMPLES])
+        end = (span.end + 1) * FRAME_SAMPLES - 1  # with the part of a frame that ends a recording
+        heard = torch.tensor(samples[span.start * FRAME_SAMPLES : end])
         with mixed_precision(model.device, self._arithmetic):
             states = model.hear(heard)
         tokens = model.write(states, beam, most_tokens)
