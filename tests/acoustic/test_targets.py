@@ -1,81 +1,58 @@
-from itertools import groupby, product
-from types import SimpleNamespace
-
+import numpy as np
 import pytest
-import torch
 
-from nutq.acoustic.targets import UnusableError, ctc_loss, frames_needed, target_ids
-from nutq.acoustic.task import usable_examples
+from nutq.acoustic.targets import frames_needed, target_words
+from nutq.graphs.vowelling import GivenWord, vowelling_graph
 from nutq.lexicon.units import LetterUnits
+from nutq.lexicon.units.graphemes import GraphemeUnits
+from nutq.lexicon.units.phones import PhoneUnits
+from nutq.search.forward_backward import forward_backward
+from nutq.search.hlg import expand
+from nutq.text import MARKS, normalize
 
 UNITS = LetterUnits()
-ANY_MARK_ID = len(UNITS.symbols)
 
 
-def test_a_vowelled_sentence():
-    words = ["قَالَ", "لَهُ"]
-    assert UNITS.read(target_ids(words, "full", UNITS)) == "قَالَ لَهُ"
+def test_vowelled_words_have_one_form():
+    words = target_words("قَالَ لَهُ", "full", UNITS, None)
+    assert [(w.mark_weights, w.forms) for w in words] == [(None, {"قَالَ": 0}), (None, {"لَهُ": 0})]
 
 
-def test_a_forgotten_mark_becomes_a_wildcard():
-    expected = target_ids(["قَالَ"], "full", UNITS)
-    expected[1] = ANY_MARK_ID
-    assert target_ids(["قالَ"], "full", UNITS) == expected
+def test_a_forgotten_mark_is_never_taught_as_absent():
+    [word] = target_words("كَتبَ", "full", UNITS, None)
+    fatha = np.eye(len(MARKS))[MARKS.index("َ")]
+    assert np.exp(word.mark_weights) == pytest.approx(np.array([fatha, [0, *[1 / 14] * 14], fatha]))
+
+
+def test_a_letter_that_may_be_a_long_vowel_may_stay_bare():
+    [word] = target_words("يقول", "full", UNITS, None)
+    assert np.isfinite(word.mark_weights[1:3, 0]).tolist() == [False, True]
 
 
 @pytest.mark.parametrize(
-    ("word", "vowelling"), [("قالَ", "partial"), ("كتب", "full"), ("يَقولُ", "full"), ("12", "full")]
+    ("vowelling", "units", "asked"),
+    [
+        ("none", UNITS, True),
+        ("partial", UNITS, True),
+        ("full", UNITS, False),
+        ("none", GraphemeUnits(), False),
+    ],
 )
-def test_unknown_marks_are_never_taught_as_absent(word, vowelling):
-    with pytest.raises(UnusableError):
-        target_ids([word], vowelling, UNITS)
+def test_the_prior_serves_where_marks_are_missing_and_wanted(vowelling, units, asked):
+    given = GivenWord("قال", forms={"قَالَ": -1.0})
+    assert (target_words("قال", vowelling, units, lambda _: [given])[0] is given) == asked
 
 
-def test_repeats_need_a_frame_each():
-    assert frames_needed([1, 1, 2, 2, 3, 3, 4, 4]) == 12
+def test_neighbouring_wildcards_become_one():
+    words = target_words("12 ok قَالَ 3", "full", UNITS, None)
+    assert [word.letters for word in words] == ["12", "قال", "3"]
+    # Phones cannot spell a word with a mark missing.
+    assert len(target_words("كتب درس 3", "full", PhoneUnits(0.1), None)) == 1
 
 
-def test_loss_and_gradient_equal_brute_force():
-    torch.manual_seed(0)
-    logits = torch.randn(2, 4, len(UNITS.symbols), dtype=torch.double, requires_grad=True)
-    letter, frames = UNITS.letter_ids["ب"], [4, 3]
-    probs = logits.softmax(2)
-    by_label = {
-        0: probs[..., 0],
-        1: probs[..., letter],
-        2: probs[..., list(UNITS.mark_ids[1:])].sum(2),
-    }
-    expected = -sum(
-        sum(
-            torch.stack([by_label[label][row, frame] for frame, label in enumerate(path)]).prod()
-            for path in product(range(3), repeat=length)
-            if [label for label, _ in groupby(path) if label] == [1, 2]
-        ).log()
-        for row, length in enumerate(frames)
-    )
-    targets = torch.tensor([letter, ANY_MARK_ID] * 2)
-    loss = ctc_loss(
-        logits.log_softmax(2), torch.tensor(frames), targets, torch.tensor([2, 2]), UNITS
-    )
-    torch.testing.assert_close(loss, expected)
-    torch.testing.assert_close(*(torch.autograd.grad(value, logits) for value in (loss, expected)))
-
-
-def test_utterances_that_cannot_be_trained_on_are_counted():
-    def utterance(text, seconds):
-        timing = SimpleNamespace(duration=seconds)
-        return SimpleNamespace(text=text, supervision=timing, set="s", vowelling="full", clip=None)
-
-    utterances = [
-        utterance("قَالَ", 1),
-        utterance("قَالَ", 0.08),
-        utterance("قَالَ", 31),
-        utterance("قال", 1),
-    ]
-    examples, set_aside = usable_examples(utterances, UNITS)
-    assert len(examples) == 1
-    assert [why for _, why in set_aside] == [
-        "more labels than frames",
-        "longer than 30 s",
-        "not fully vowelled",
-    ]
+@pytest.mark.parametrize("text", ["قَالَ لَهُ", "لِلَّهِ", "لِللَّبَنِ", "قَالَ 12 لَهُ"])
+def test_the_frames_needed_are_the_fewest_that_fit(text):
+    words = target_words(text := normalize(text), "full", UNITS, None)
+    graph, needed = expand(vowelling_graph(words, UNITS, exact=True)), frames_needed(text, UNITS)
+    flat = np.zeros((needed, len(UNITS.symbols) + 1))
+    assert forward_backward(graph, flat).total > forward_backward(graph, flat[1:]).total == -np.inf

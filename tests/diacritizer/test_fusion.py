@@ -1,7 +1,7 @@
 import numpy as np
 
 from nutq.diacritizer.fusion import FusionWeights, gather_evidence
-from nutq.graphs.vowelling import align_words
+from nutq.graphs.alignment import align_words
 from nutq.lexicon.lexicon import Form
 from nutq.lexicon.units import LetterUnits
 from nutq.text import split_marks

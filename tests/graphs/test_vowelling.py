@@ -2,12 +2,14 @@ from itertools import product
 
 import numpy as np
 import pytest
+import torch
 from scipy.special import log_softmax
 
-from nutq.graphs.vowelling import MISSED_BOUNDARY, AlignedWord, GivenWord, align_words
+from nutq.graphs.alignment import AlignedWord, align_words, mark_posteriors
+from nutq.graphs.vowelling import MISSED_BOUNDARY, GivenWord
 from nutq.lexicon.units import LetterUnits
 from nutq.lexicon.units.phones import PhoneUnits
-from nutq.text import MARKS, join_marks, strip_marks
+from nutq.text import MARKS, join_marks, split_marks, strip_marks
 
 UNITS = LetterUnits()
 
@@ -119,3 +121,35 @@ def test_phone_units_choose_among_forms_by_any_of_their_pronunciations():
         alignment = align_words([word], units, log_probs)
         assert alignment.words == [AlignedWord("كُتُبٌ", 0, len(ids))]
         assert alignment.score == pytest.approx(np.log(probability) - 1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_mark_posteriors_equal_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    log_probs = log_softmax(2 * rng.normal(size=(7, len(UNITS.symbols))), axis=1)
+    weights = np.where(np.arange(len(MARKS)) % 4 == 0, rng.normal(size=(2, len(MARKS))), -np.inf)
+    words = [GivenWord("لل", weights, {"لَلْ": 0.5}), GivenWord("ب", forms={"بِ": -1, "بَ": 0})]
+    firsts = [
+        (join_marks("لل", marks), weights[[0, 1], marks].sum())
+        for marks in product(range(0, len(MARKS), 4), repeat=2)
+    ]
+    gaps = [([UNITS.boundary], 0), ([], MISSED_BOUNDARY)]
+    openings = [([UNITS.boundary] * count, 0) for count in range(4)]
+    expected = [np.zeros((len(word.letters), len(MARKS))) for word in words]
+    for choice in product(openings, [*firsts, ("لَلْ", 0.5)], gaps, words[1].forms.items(), gaps):
+        (opening, first, gap, second, end), scores = zip(*choice, strict=True)
+        ids = [*opening, *spell(first), *gap, *spell(second), *end]
+        tensors = torch.tensor(log_probs), torch.tensor(ids)
+        loss = torch.nn.functional.ctc_loss(*tensors, [7], [len(ids)], reduction="sum").item()
+        for marks, form in zip(expected, (first, second), strict=True):
+            marks[range(len(marks)), split_marks(form)[1]] += np.exp(sum(scores) - loss)
+    for found, marks in zip(mark_posteriors(words, UNITS, log_probs), expected, strict=True):
+        assert found == pytest.approx(marks / marks.sum(1, keepdims=True), abs=1e-6)
+
+
+def test_mark_posteriors_are_zero_for_a_wildcard_and_for_too_few_frames():
+    words, log_probs = free("قَالَ 12"), spoken("قَالَ لَهُ")
+    word, wildcard = mark_posteriors(words, UNITS, log_probs)
+    assert word == pytest.approx(np.eye(len(MARKS))[list(split_marks("قَالَ")[1])], abs=1e-2)
+    assert not wildcard.any()
+    assert not mark_posteriors(words, UNITS, log_probs[:2])[0].any()

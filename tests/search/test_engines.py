@@ -19,7 +19,7 @@ from nutq.lexicon.units import LetterUnits
 from nutq.lm.estimation import estimate
 from nutq.lm.model import BOS, EOS, SPECIAL_WORDS
 from nutq.lm.pruning import prune
-from nutq.search import engines
+from nutq.search import choice, engines
 from nutq.search.decoder import decode, search
 from nutq.search.engines import K2Engine, NumbaEngine, choose_engine
 from nutq.search.graph import ARC, EPSILON, ESCAPED, LABEL, NO_LABEL, Graph, Symbols, index_arcs
@@ -214,7 +214,7 @@ def test_the_engine_follows_the_device_unless_it_is_named(name, gpu, graph, monk
     else:
         assert isinstance(choose_engine(graph, name), NumbaEngine)
 
-    monkeypatch.setattr(engines, "find_spec", lambda name: True)
+    monkeypatch.setattr(choice, "find_spec", lambda name: True)
     monkeypatch.setitem(sys.modules, "k2", ModuleType("k2"))
     wanted = K2Engine if name == "k2" or (name == "auto" and gpu) else NumbaEngine
     assert isinstance(choose_engine(graph, name), wanted)

@@ -52,5 +52,5 @@ class TextPrior:
     def _softened(self, scores: np.ndarray) -> np.ndarray:
         """What the transcript's own marks rule out stays so."""
         tempered = np.exp(log_softmax(scores, axis=-1)) ** self.settings.exponent
-        floored = np.maximum(tempered, max(self.settings.floor, np.finfo(np.float32).tiny))
+        floored = np.maximum(tempered, max(self.settings.floor, float(np.finfo(np.float32).tiny)))
         return np.where(scores > -np.inf, np.log(floored), -np.inf)
