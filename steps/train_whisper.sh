@@ -8,7 +8,7 @@
 . "${NUTQ_ROOT:-$(dirname "$0")/..}/utils/step.sh"
 data=$1 out=$2
 
-begin_step "$out" --trained --settings whisper acoustic.{batch_seconds,repeats,augmentation} \
+begin_step "$out" --trained --settings whisper acoustic.{batch_seconds,balance,augmentation} \
   --ignore whisper.training.checkpoint_seconds \
   --reads "$data"/{train,held_out,dev}/{transcripts.tsv,audio.sha256}
 reads_checkpoint "$(setting whisper.model)"

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -10,11 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 import nutq
 from nutq.acoustic.posteriors import Posteriors
 from nutq.cli import main
 from nutq.errors import UserError
+from nutq.recognizer.systems import WHISPER_SYSTEMS
 from nutq.tables import read_table, write_table
 from nutq.text import is_arabic, normalize, strip_marks
 
@@ -23,6 +26,7 @@ SETTINGS = """
 [acoustic]
 encoder = "{encoder}"
 frozen_layers = 0
+context = 16
 encoder_learning_rate = 3e-3
 training = {{ max_steps = 30, evaluations = 2 }}
 [text_model]
@@ -32,6 +36,13 @@ training = {{ max_steps = 20, evaluations = 2 }}
 width = 16
 pretraining = {{ max_steps = 4, evaluations = 1 }}
 training = {{ max_steps = 2, evaluations = 1 }}
+[refine]
+training = {{ max_steps = 2, evaluations = 1 }}
+[whisper]
+training = {{ max_steps = 2, evaluations = 1 }}
+[adaptation]
+least_confidence = 0.0
+steps = 2
 [search]
 max_active = 200
 [ablation]
@@ -233,3 +244,67 @@ def test_a_model_trains_and_decodes_with_other_units(copy, kind, asr, diacritics
     }
     assert all(is_arabic(word) for row in copy.decoded("asr") for word in row["text"].split())
     assert copy.results()["diacritics"]["default"]["changed_letters"] == 0
+
+
+def test_mixed_transcripts_are_refined_by_the_loop_and_by_mmi(copy, tmp_path):
+    copy.corpus = shutil.copytree(copy.corpus, tmp_path / copy.corpus.name)
+    rows = read_table(copy.corpus / "train.tsv")
+    bare = [{**row, "text": strip_marks(row["text"])} for row in rows[10:]]
+    write_table(copy.corpus / "train.tsv", rows[:10] + bare)
+    settings = "refine.passes=1", "refine.mmi.weight=0.5", "refine.transcripts=true"
+    copy.run(*(f"--set={setting}" for setting in settings), "--set=adaptation.passes=2")
+    trained = read_table(copy.work / "data/train/transcripts.tsv")
+    assert f"{len(trained)} of {len(trained)}" in (copy.work / "acoustic/report.md").read_text()
+    vowelled = read_table(copy.work / "transcripts" / copy.corpus.name / "train.tsv")
+    assert [strip_marks(r["text"]) for r in vowelled] == [strip_marks(r["text"]) for r in trained]
+    heads = [
+        load_file(copy.work / folder / "model.safetensors")["head.bias"].tobytes()
+        for folder in ("acoustic", "acoustic_1", "acoustic_mmi", "model/acoustic")
+    ]
+    assert heads[0] != heads[1] != heads[2] == heads[3]
+
+    output = command(
+        copy, "transcribe", copy.corpus / "test.tsv", tmp_path / "out.tsv", "--system=adapted"
+    )
+    decoded = read_table(copy.work / "decode" / copy.corpus.name / "test/asr.adapted.tsv")
+    assert [row["text"] for row in read_table(output)] == [row["text"] for row in decoded]
+
+
+def test_a_published_checkpoint_as_it_is_beside_a_tuned_whisper(copy, tmp_path):
+    runpy.run_path(ROOT / "tests/checkpoints.py")["make_published_ctc"](tmp_path / "ctc")
+    runpy.run_path(ROOT / "tests/tiny_whisper.py")["make_whisper_with_tokenizer"](tmp_path / "w")
+    settings = f"acoustic.encoder={tmp_path}/ctc", f"whisper.model={tmp_path}/w"
+    settings += "units.kind=published", "acoustic.fine_tune=false"
+    copy.run(*(f"--set={setting}" for setting in settings))
+    shutil.rmtree(tmp_path / "ctc")
+    shutil.rmtree(tmp_path / "w")
+    results = copy.results()
+    assert set(results["asr"]) == {"default", "greedy", *WHISPER_SYSTEMS}
+    assert set(results["diacritics"]) == {"default", "text", "audio", "text_asr"}
+    table, system = copy.corpus / "test.tsv", "whisper_letters"
+    output = command(copy, "transcribe", table, tmp_path / "out.tsv", "--system", system)
+    decoded = read_table(copy.work / "decode" / copy.corpus.name / f"test/asr.{system}.tsv")
+    assert [row["text"] for row in read_table(output)] == [row["text"] for row in decoded]
+
+
+def test_vowelize_gives_back_every_row_of_one_bare_table(pipeline, tmp_path):
+    run = Pipeline(pipeline.folder)
+    run.corpus, run.work = tmp_path / "my talks.tsv", tmp_path / "work"
+    rows = [
+        {**row, "text": strip_marks(row["text"]) + "؟", "note": f"={number}"}
+        for number, row in enumerate(read_table(pipeline.corpus / "train.tsv"))
+    ]
+    rows[3]["path"], rows[4]["text"] = "lost.wav", ""
+    write_table(run.corpus, rows)
+    options = "--recipe", "vowelize", "--text", ROOT / "egs/demo/text.txt"
+    options += "--set", "acoustic.processes=2", "--set", "acoustic.training.accumulation=2"
+    assert "train_lm" not in run.run(*options)
+    vowelled = read_table(run.work / "vowelled/my talks/train.tsv")
+    assert [{**r, "text": strip_marks(r["text"])} for r in vowelled] == [
+        {**row, **{name: out[name] for name in ("confidence", "flag", "doubtful")}}
+        for row, out in zip(rows, vowelled, strict=True)
+    ]
+    assert all(out["text"] != row["text"] for row, out in zip(rows[5:], vowelled[5:], strict=True))
+    assert all(0 <= float(row["confidence"]) <= 1 for row in vowelled)
+    assert vowelled[3]["flag"] == "no audio"
+    assert run.run(*options) == set()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -16,7 +16,6 @@ from nutq.acoustic.augmentation import distorted, draw_tempo
 from nutq.acoustic.model import FRAME_RATE, MAX_FRAMES
 from nutq.acoustic.targets import frames_needed
 from nutq.corpus.audio import Clip
-from nutq.errors import UserError
 from nutq.lexicon.units import Units
 from nutq.search.threads import in_threads
 from nutq.settings.acoustic import AugmentationSettings
@@ -59,13 +58,13 @@ def usable_examples(
     return examples, set_aside
 
 
-def repeated(examples: Sequence[Example], repeats: Mapping[str, int]) -> list[Example]:
-    corpora = [example.set.partition("/")[0] for example in examples]
-    if strays := sorted(repeats.keys() - corpora):
-        names = ", ".join(sorted(set(corpora)))
-        raise UserError(f"acoustic.repeats: '{strays[0]}' is not one of {names}")
-    pairs = zip(examples, corpora, strict=True)
-    return [example for example, corpus in pairs for _ in range(repeats.get(corpus, 1))]
+def balanced(examples: Sequence[Example], balance: float) -> list[Example]:
+    """A set that is n times shorter than the longest stands n ** balance times, rounded."""
+    frames = Counter[str]()
+    for example in examples:
+        frames[example.set] += example.frames
+    repeats = {name: round((max(frames.values()) / own) ** balance) for name, own in frames.items()}
+    return [example for example in examples for _ in range(repeats[example.set])]
 
 
 def batches_by_duration(

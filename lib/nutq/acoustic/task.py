@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from nutq.acoustic.augmentation import masked
 from nutq.acoustic.encoders.base import within
-from nutq.acoustic.examples import Example, batches_by_duration, load_speech, repeated
+from nutq.acoustic.examples import Example, balanced, batches_by_duration, load_speech
 from nutq.acoustic.losses import GraphLoss, loss_engine
 from nutq.acoustic.model import FRAME_RATE, AcousticModel, featurize
 from nutq.acoustic.targets import Prior, target_words
@@ -36,7 +36,7 @@ class CtcTask(Task[Example]):
 
     def __post_init__(self) -> None:
         self.graph_loss = GraphLoss(self.units, loss_engine(self.settings.engine))
-        self.train = repeated(self.train, self.settings.repeats)
+        self.train = balanced(self.train, self.settings.balance)
 
     def train_batches(self, seed: int) -> list[list[Example]]:
         return batches_by_duration(self.train, self.settings.batch_seconds, seed)

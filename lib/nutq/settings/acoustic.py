@@ -1,6 +1,6 @@
 """Settings of the acoustic model: its training, its inference, and its adaptation."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from nutq.settings.checks import fractions, not_negative, positive, require
@@ -50,20 +50,20 @@ class ConformerSettings:
 
     def __post_init__(self) -> None:
         positive(self, "width", "layers")
-        require(self.width % 4 == 0, "width must be a multiple of 4")
+        require(self.width % 8 == 0, "width must be a multiple of 8")
 
 
 @dataclass(frozen=True)
 class AcousticSettings:
     # A checkpoint, by its name on the hub or its folder; or "conformer", to start from scratch.
     encoder: str = "openai/whisper-small"
-    frozen_layers: int = 6  # the lowest layers keep their pretrained weights
+    frozen_layers: int = 8  # the lowest layers keep their pretrained weights
     pool_after: int = 0  # Whisper: halve the frame rate above this many layers; 0 for nowhere
     context: int = 384  # the width of new convolutions below the head; 0 for a linear head alone
     fine_tune: bool = True  # false takes a published CTC checkpoint as it is
     encoder_learning_rate: float = 1.5e-4  # training.learning_rate is the head's
     batch_seconds: float = 20.0
-    repeats: dict[str, int] = field(default_factory=dict)  # by corpus: its passes in an epoch
+    balance: float = 0.35  # an epoch repeats a set n times shorter than the longest n ** this times
     intermediate_weight: float = 0.0  # of a second CTC loss, halfway up the trained layers
     teacher: str = ""  # the folder acoustic/ of another run with the same units, to distil
     teacher_weight: float = 0.5
@@ -72,13 +72,12 @@ class AcousticSettings:
     prior: PriorSettings = PriorSettings()
     conformer: ConformerSettings = ConformerSettings()
     augmentation: AugmentationSettings = AugmentationSettings()
-    training: TrainingSettings = TrainingSettings()
+    training: TrainingSettings = TrainingSettings(learning_rate=1e-3)
 
     def __post_init__(self) -> None:
         positive(self, "batch_seconds", "processes")
-        fractions(self, "encoder_learning_rate", "intermediate_weight", "teacher_weight")
+        fractions(self, "encoder_learning_rate", "balance", "intermediate_weight", "teacher_weight")
         not_negative(self, "frozen_layers", "pool_after", "context")
-        require(all(count > 0 for count in self.repeats.values()), "repeats must be positive")
 
     @property
     def pretrained_frozen_layers(self) -> int:

@@ -77,7 +77,7 @@ class WhisperEncoder(Encoder):
         bias = _attention_bias(lengths, states.shape[1], POSITIONS)
         for depth, layer in enumerate(self.layers):
             if depth == self.pool_after > 0:
-                states = functional.avg_pool1d(states.mT, 2, ceil_mode=True).mT
+                states = _halved(states, lengths)
                 bias = _attention_bias((lengths + 1) // 2, states.shape[1], POSITIONS // 2)
             states = layer(states, bias)
         encoded: torch.Tensor = self.layer_norm(states)
@@ -96,6 +96,13 @@ class WhisperEncoder(Encoder):
             assert isinstance(layer, _Layer)
             _, layer.silent_keys[:], layer.silent_values[:] = layer.projected(states[:, places])
             states = layer(states, bias)
+
+
+def _halved(states: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
+    """The mean of each two states. An odd last one stands alone, whatever padding follows it."""
+    firsts = torch.arange(0, states.shape[1], 2, device=states.device)
+    seconds = torch.minimum(firsts + 1, lengths[:, None] - 1)
+    return (states[:, ::2] + states.take_along_dim(seconds[..., None], 1)) / 2
 
 
 def _attention_bias(lengths: torch.Tensor, size: int, positions: int) -> torch.Tensor:

@@ -14,9 +14,9 @@ from torch.nn.utils.rnn import pad_sequence
 from nutq.acoustic.augmentation import masked
 from nutq.acoustic.examples import (
     Example,
+    balanced,
     batches_by_duration,
     load_speech,
-    repeated,
     usable_examples,
 )
 from nutq.acoustic.model import FRAME_RATE, featurize
@@ -62,9 +62,7 @@ class Seq2SeqTask(Task[Example]):
     acoustic: AcousticSettings
 
     def __post_init__(self) -> None:
-        corpora = {example.set.partition("/")[0] for example in self.train}
-        repeats = {name: n for name, n in self.acoustic.repeats.items() if name in corpora}
-        self.train = repeated(self.train, repeats)
+        self.train = balanced(self.train, self.acoustic.balance)
 
     def train_batches(self, seed: int) -> list[list[Example]]:
         return batches_by_duration(self.train, self.acoustic.batch_seconds, seed)
