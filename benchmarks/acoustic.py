@@ -22,17 +22,18 @@ SHARED = Path(os.environ.get("NUTQ_DATA", Path(__file__).parents[2] / "shared"))
 CLASSICAL = SHARED / "text/classical.txt.xz"
 LM_SENTENCES = 30_000  # for Google's comparison, in which all of them must be vowelled
 SETTINGS = """
-acoustic.encoder=openai/whisper-base acoustic.frozen_layers=2 acoustic.encoder_learning_rate=2e-4
+acoustic.encoder=openai/whisper-base acoustic.frozen_share=0.5 acoustic.encoder_learning_rate=2e-4
 acoustic.augmentation.slowest_tempo=0.95 acoustic.augmentation.fastest_tempo=2.0
 acoustic.training.epochs=100 acoustic.training.evaluations=2 acoustic.training.warmup_share=0.1
 whisper.training.epochs=100 whisper.training.evaluations=2 refine.training.evaluations=1
+whisper.frozen_encoder_layers=3 whisper.encoder_learning_rate=2e-4
 text_model.training.max_steps=3000 text_model.training.evaluations=2
 """.split()  # noqa: SIM905
 VARIANTS = {
     "ctc": [],
     "wav2vec2": [
         "acoustic.encoder=facebook/wav2vec2-base-960h",
-        "acoustic.frozen_layers=6",
+        "acoustic.frozen_share=0.67",
         "acoustic.encoder_learning_rate=1e-4",
     ],
     "conformer": [
@@ -42,18 +43,19 @@ VARIANTS = {
     ],
     "phones": ["units.kind=phones"],
     "linear_head": ["acoustic.context=0"],
-    "half_rate": ["acoustic.pool_after=2"],
+    "half_rate": ["acoustic.pool_after=3"],
     "intermediate": ["acoustic.intermediate_weight=0.3"],
     "distilled": ["acoustic.teacher={work}/acoustic"],
 }
-OTHERS = ["whisper", "more_ctc", "mmi", "vowelize", "mixed", "tenth", "google"]
+OTHERS = ["whisper", "more_ctc", "mmi", "vowelize", "full", "mixed", "tenth", "google"]
 
 
 class Experiments:
-    def __init__(self, work, out, steps):
+    def __init__(self, work, out, steps, mark_steps):
         lengths = [f"{model}.training.max_steps={steps}" for model in ("acoustic", "whisper")]
         self.runs = Runs(out, [*SETTINGS, *lengths, f"refine.training.max_steps={steps // 4}"])
         self.work, self.bare_work = work.absolute(), self.runs.out / "vowelize/work"
+        self.longer = f"acoustic.training.max_steps={mark_steps}"
         self.tables = {
             name: [{**row, "path": row.audio} for row in read_table(file)]
             for name in ("train", "dev", "test")
@@ -86,6 +88,7 @@ class Experiments:
         rows, table = self.tables["train"], self.runs.out / "vowelize/bare.tsv"
         write_table(table, bare(rows))
         options = "--recipe", "vowelize", "--corpus", table, "--text", CLASSICAL
+        options += "--set", self.longer
         work = self.runs.pipeline("vowelize/work", *options)
         scores = self._from_bare_words("vowelize", self.data, work / "acoustic")
         vowelled = [row["text"] for row in read_table(work / "vowelled/bare/train.tsv")]
@@ -93,6 +96,9 @@ class Experiments:
         for system, texts in (("recipe", vowelled), ("text", self._by_text(references))):
             scores[f"train.{system}"] = dict(score_diacritics(references, texts).pooled())
         return scores
+
+    def full(self):
+        return self._trained_on("full", self.tables["train"])
 
     def mixed(self):
         train = self.tables["train"]
@@ -143,7 +149,8 @@ class Experiments:
 
     def _trained_on(self, name, rows):
         data = self.runs.data(name, {**self.tables, "train": rows})
-        return self._from_bare_words(name, data, self.runs.acoustic(name, data, self.bare_work))
+        acoustic = self.runs.acoustic(name, data, self.bare_work, [self.longer])
+        return self._from_bare_words(name, data, acoustic)
 
     def _from_bare_words(self, name, data, acoustic):
         """With a text model and lexicon that never saw the transcripts' marks."""
@@ -178,8 +185,9 @@ def main():
     parser.add_argument("out", type=Path)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join([*VARIANTS, *OTHERS]))
     parser.add_argument("--steps", type=int, default=800)
+    parser.add_argument("--mark-steps", type=int, default=1600, help="from vowelize to tenth")
     args = parser.parse_args()
-    experiments = Experiments(args.work, args.out, args.steps)
+    experiments = Experiments(args.work, args.out, args.steps, args.mark_steps)
     for name in args.names or [*VARIANTS, *OTHERS]:
         if not (file := args.out / name / "scores.json").exists():
             scores = experiments.variant(name) if name in VARIANTS else getattr(experiments, name)()

@@ -17,7 +17,7 @@ data=$1 acoustic=$2 text_model=$3 lexicon=$4 out=$5
 
 find_training_inputs "$data" "$text_model" "$lexicon"
 keys=(refine.{encoder_learning_rate,training})
-keys+=(acoustic.{frozen_layers,batch_seconds,balance,intermediate_weight,prior,augmentation})
+keys+=(acoustic.{frozen_share,batch_seconds,balance,intermediate_weight,prior,augmentation})
 options=(--text-model "$text_model" --lexicon "$lexicon")
 if $mmi; then keys+=(refine.mmi) options+=(--mmi); fi
 if [[ -n $transcripts ]]; then

@@ -8,12 +8,11 @@ import torch
 from torch.nn import functional
 
 from nutq.acoustic.encoders.whisper import WhisperEncoder
-from nutq.acoustic.examples import Example, load_speech, repeated, usable_examples
+from nutq.acoustic.examples import Example, balanced, load_speech, usable_examples
 from nutq.acoustic.mmi import MmiTask
 from nutq.acoustic.model import AcousticModel, featurize
 from nutq.acoustic.task import CtcTask
 from nutq.corpus.audio import Clip
-from nutq.errors import UserError
 from nutq.lexicon.units import LetterUnits
 from nutq.settings.acoustic import AcousticSettings, AugmentationSettings
 from nutq.settings.models import TrainingSettings
@@ -64,14 +63,10 @@ def test_utterances_that_cannot_be_trained_on_are_counted(tmp_path):
     assert set_aside == {("s", "more labels than frames"): 1, ("s", "longer than 30 s"): 2}
 
 
-def test_repeats(examples):
-    first, second = examples[0], replace(examples[1], set="b/train")
-    task = CtcTask(
-        tiny_model(), UNITS, [first, second], [second], AcousticSettings(repeats={"b": 3})
-    )
-    assert (task.train, task.dev) == ([first, second, second, second], [second])
-    with pytest.raises(UserError, match="'c' is not one of a, b"):
-        repeated([first, second], {"c": 2})
+@pytest.mark.parametrize(("balance", "repeats"), [(0, 1), (0.5, 3), (1, 9)])
+def test_a_small_set_is_repeated(examples, balance, repeats):
+    large, small = (replace(examples[0], set=name) for name in ("a/train", "b/train"))
+    assert balanced([large] * 9 + [small], balance) == [large] * 9 + [small] * repeats
 
 
 def test_tempo_leaves_room_for_the_labels(examples):

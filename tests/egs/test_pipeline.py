@@ -25,7 +25,7 @@ ROOT = Path(__file__).parents[2]
 SETTINGS = """
 [acoustic]
 encoder = "{encoder}"
-frozen_layers = 0
+frozen_share = 0.0
 context = 16
 encoder_learning_rate = 3e-3
 training = {{ max_steps = 30, evaluations = 2 }}

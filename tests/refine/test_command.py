@@ -7,7 +7,7 @@ from nutq.cli import main
 from nutq.corpus.importing import import_sets
 from nutq.lexicon.lexicon import Form, Lexicon
 from nutq.lexicon.units import GraphemeUnits, LetterUnits
-from nutq.settings.models import AcousticSettings
+from nutq.settings.acoustic import AcousticSettings
 from nutq.tables import read_table
 
 
@@ -20,8 +20,8 @@ def command(tmp_path, tiny_whisper):
     import_sets({"data/train": read_table(tmp_path / "train.tsv")}, tmp_path, False)
     Lexicon({"من": [Form("مِنْ", 0.8, 8), Form("مَنْ", 0.2, 2)]}).write(tmp_path / "lexicon.tsv")
     units = LetterUnits()
-    model = start_model(AcousticSettings(str(tiny_whisper), 1, 1), len(units.symbols))
-    model.head.bias.data.view(-1, len(units.symbols))[:, units.symbols.index("\u064e")] += 10
+    model = start_model(AcousticSettings(str(tiny_whisper), 1, 1), units)
+    model.head.bias.data.view(-1, units)[:, units.symbols.index("\u064e")] += 10
     model.save(tmp_path)
     units.save(tmp_path / "units.json")
     return ["estimate-pronunciations", *(str(tmp_path / name) for name in ("data", "", "", "out"))]

@@ -18,9 +18,8 @@ from nutq.acoustic.encoders.whisper import WhisperEncoder
 from nutq.acoustic.model import AcousticModel
 from nutq.errors import UserError
 from nutq.lexicon.units import PublishedUnits, Units
-from nutq.settings.acoustic import AcousticSettings
+from nutq.settings.acoustic import FROM_SCRATCH, AcousticSettings
 
-FROM_SCRATCH = "conformer"
 _WAV2VEC_FAMILY = ("wav2vec2", "wav2vec2-conformer", "hubert", "wavlm", "data2vec-audio")
 
 

@@ -33,6 +33,7 @@ def run(args: Namespace) -> None:
     from nutq.recognizer.lattices import LatticeCache
     from nutq.recognizer.recognizer import Recognizer
     from nutq.recognizer.speaker import Speaker, adapted_speakers, speaker_of
+    from nutq.recognizer.transcript import Transcript
     from nutq.search.threads import in_threads
 
     recognizer, sets = Recognizer(args.model), read_sets(args.data / "test")
@@ -40,6 +41,7 @@ def run(args: Namespace) -> None:
     grammars = _grammars(args.data, set(map(_corpus, sets)), settings_from(args).grammar)
 
     speakers: dict[str, Speaker] = {}
+    whispered: dict[tuple[Clip, bool], Transcript] = {}  # two systems share the beam search
 
     def output(task: str, system: str, row: Row) -> dict[str, str]:
         heard, text = posteriors[row], strip_marks(row["text"])
@@ -50,7 +52,12 @@ def run(args: Namespace) -> None:
         elif system == "adapted":
             text = speakers[speaker_of(row)].transcribe(Clip.from_row(row))
         elif system in WHISPER_SYSTEMS:
-            text = recognizer.read_with_whisper(Clip.from_row(row), heard, system)
+            greedy = system == "whisper_greedy"
+            if (key := (Clip.from_row(row), greedy)) not in whispered:
+                whispered[key] = recognizer.read_with_whisper(key[0], heard, greedy)
+            text = whispered[key]
+            if system == "whisper_letters":
+                text = recognizer.vowel_letters(whispered[key], heard)
         else:
             grammar = grammars[_corpus(row["set"])] if system == "grammar" else None
             text = recognizer.transcribe(heard, system, grammar=grammar)

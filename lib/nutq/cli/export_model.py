@@ -40,8 +40,10 @@ def run(args: Namespace) -> None:
     }
     assemble(args.out, networks, args.lexicon, args.lm, args.graph, args.whisper)
     settings = settings_from(args)
-    others = {"inference": settings.inference, "adaptation": settings.adaptation}
-    write_tuning(args.out, Tuning(settings.search, settings.search.weights, **others))
+    search, inference, adaptation = settings.search, settings.inference, settings.adaptation
+    write_tuning(
+        args.out, Tuning(search, search.weights, inference=inference, adaptation=adaptation)
+    )
     posteriors, lattices = PosteriorCache(args.dev_posteriors), LatticeCache(args.dev_lattices)
     rows = dev_rows(args.data)
     dev = [(row["text"], posteriors[row]) for row in rows]

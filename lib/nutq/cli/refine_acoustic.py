@@ -49,7 +49,7 @@ def run(args: Namespace) -> None:
         rows = with_sure_texts(rows, {(row["set"], row["utterance"]): row["text"] for row in sure})
     examples, dev, report = training_examples(rows, args.data, units)
     model = AcousticModel.load(args.acoustic)
-    model.encoder.freeze(settings.pretrained_frozen_layers)
+    model.encoder.freeze(settings.frozen_layers(len(model.encoder.blocks)))
     parts = model, units, examples, dev, settings
     prior = text_prior(args, examples + dev, units, settings.prior)
     task = MmiTask(*parts, prior, mmi=refine.mmi) if args.mmi else CtcTask(*parts, prior)

@@ -52,7 +52,7 @@ def run(args: Namespace) -> None:
         teacher = AcousticModel.load(folder)
     seed_everything(settings.training.seed)
     model = start_model(settings, units)
-    model.encoder.freeze(settings.pretrained_frozen_layers)
+    model.encoder.freeze(settings.frozen_layers(len(model.encoder.blocks)))
     task = CtcTask(model, units, examples, dev, settings, prior, teacher)
     train(task, settings.training, args.out)
     write_beside_model(args.out, units, report)

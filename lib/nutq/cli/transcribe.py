@@ -63,7 +63,9 @@ def run(args: Namespace) -> None:
     def transcribed(row: Row) -> Sequence[Cells]:
         clip = Clip.from_row(row)
         if args.system == "adapted":
-            transcript = recognizer.transcribe(speakers[speaker_of(row)].listen(clip), **phrases)
+            transcript = recognizer.transcribe(
+                speakers[speaker_of(row)].listen(clip), "default", **phrases
+            )
         else:
             transcript = recognizer.transcribe(clip, args.system, **phrases)
         words = [

@@ -88,7 +88,9 @@ class ModelFolder:
     def whisper(self) -> WhisperTranscriber:
         from nutq.acoustic.seq2seq.transcriber import WhisperTranscriber
 
-        return self._load(WhisperTranscriber.load, "whisper")
+        return self._load(
+            partial(WhisperTranscriber.load, precision=self.tuning.inference.precision), "whisper"
+        )
 
     @cached_property
     def text_model(self) -> TextModel:

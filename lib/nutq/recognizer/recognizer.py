@@ -75,7 +75,9 @@ class Recognizer:
             if isinstance(audio, Posteriors):
                 raise UserError(f"the system {system} needs the audio itself")
             if system in WHISPER_SYSTEMS:
-                return self.read_with_whisper(audio, self.listen(audio), system)
+                heard = self.listen(audio)
+                text = self.read_with_whisper(audio, heard, greedy=system == "whisper_greedy")
+                return self.vowel_letters(text, heard) if system == "whisper_letters" else text
             audio = self.speaker().adapt([audio], self.adaptation_passes).listen(audio)
         heard = self.listen(audio)
         if system == "greedy":
@@ -150,17 +152,18 @@ class Recognizer:
         given = [written.get(bare, bare) for bare in entry_words(lattice, chosen)]
         return self._transcript(lattice, chosen, given, heard)
 
-    def read_with_whisper(self, audio: Sound, heard: Posteriors, system: str) -> Transcript:
+    def read_with_whisper(self, audio: Sound, heard: Posteriors, greedy: bool) -> Transcript:
         whisper, samples = self.model.whisper, samples_of(audio)
-        beam = 1 if system == "whisper_greedy" else whisper.default_beam
+        beam = 1 if greedy else whisper.default_beam
         with self.turn:
             pieces = whisper.transcribe(samples, heard, self.model.units, beam)
-        words = [word for piece in pieces for word in spread_words(*astuple(piece))]
-        if system == "whisper_letters" and words:
-            letters = " ".join(strip_marks(word.text) for word in words)
-            forms = self.diacritize(letters, heard).split()
-            words = [word._replace(text=form) for word, form in zip(words, forms, strict=True)]
-        return Transcript(words)
+        return Transcript([word for piece in pieces for word in spread_words(*astuple(piece))])
+
+    def vowel_letters(self, transcript: Transcript, heard: Posteriors) -> Transcript:
+        """Another recognizer's words, with this model's marks in place of its own."""
+        forms = self.diacritize(strip_marks(transcript), heard).split()
+        words = zip(transcript.words, forms, strict=True)
+        return Transcript([word._replace(text=form) for word, form in words])
 
     def read_phrase(self, grammar: Grammar, heard: Posteriors) -> Transcript:
         lattice, chosen = grammar.choose(heard.log_probs, self.model.tuning.calibration.scale)

@@ -6,6 +6,7 @@ from typing import Literal
 from nutq.settings.checks import fractions, not_negative, positive, require
 from nutq.settings.models import TrainingSettings
 
+FROM_SCRATCH = "conformer"
 Precision = Literal["auto", "float32", "bfloat16", "int8"]
 
 
@@ -57,7 +58,7 @@ class ConformerSettings:
 class AcousticSettings:
     # A checkpoint, by its name on the hub or its folder; or "conformer", to start from scratch.
     encoder: str = "openai/whisper-small"
-    frozen_layers: int = 8  # the lowest layers keep their pretrained weights
+    frozen_share: float = 0.67  # of a pretrained encoder's layers: the lowest keep their weights
     pool_after: int = 0  # Whisper: halve the frame rate above this many layers; 0 for nowhere
     context: int = 384  # the width of new convolutions below the head; 0 for a linear head alone
     fine_tune: bool = True  # false takes a published CTC checkpoint as it is
@@ -76,12 +77,12 @@ class AcousticSettings:
 
     def __post_init__(self) -> None:
         positive(self, "batch_seconds", "processes")
-        fractions(self, "encoder_learning_rate", "balance", "intermediate_weight", "teacher_weight")
-        not_negative(self, "frozen_layers", "pool_after", "context")
+        fractions(self, "frozen_share", "encoder_learning_rate", "balance")
+        fractions(self, "intermediate_weight", "teacher_weight")
+        not_negative(self, "pool_after", "context")
 
-    @property
-    def pretrained_frozen_layers(self) -> int:
-        return 0 if self.encoder == "conformer" else self.frozen_layers
+    def frozen_layers(self, layers: int) -> int:
+        return 0 if self.encoder == FROM_SCRATCH else round(self.frozen_share * layers)
 
 
 @dataclass(frozen=True)
