@@ -15,6 +15,6 @@ corpora=("${@:1:$#-4}") models=("${@: -4:3}") out=${*: -1}
 options=() inputs=("${corpora[@]}")
 if $prepared; then options=(--prepared) inputs=("$1"/{transcripts.tsv,audio.sha256}); fi
 begin_step "$out" --reads "${inputs[@]}" "${models[@]}" \
-  --settings inference refine.least_confidence
+  --settings inference refine.{least_confidence,most_shortfall}
 launch vowel_transcripts nutq vowel-transcripts "${settings[@]}" "${options[@]}" \
   "${corpora[@]}" "${models[@]}" "$partial"

@@ -37,6 +37,7 @@ width = 16
 pretraining = {{ max_steps = 4, evaluations = 1 }}
 training = {{ max_steps = 2, evaluations = 1 }}
 [refine]
+most_shortfall = 1000.0
 training = {{ max_steps = 2, evaluations = 1 }}
 [whisper]
 training = {{ max_steps = 2, evaluations = 1 }}

@@ -20,7 +20,7 @@ def command(tmp_path, tiny_whisper):
     import_sets({"data/train": read_table(tmp_path / "train.tsv")}, tmp_path, False)
     Lexicon({"من": [Form("مِنْ", 0.8, 8), Form("مَنْ", 0.2, 2)]}).write(tmp_path / "lexicon.tsv")
     units = LetterUnits()
-    model = start_model(AcousticSettings(str(tiny_whisper), 1, 1), units)
+    model = start_model(AcousticSettings(str(tiny_whisper), context=0), units)
     model.head.bias.data.view(-1, units)[:, units.symbols.index("\u064e")] += 10
     model.save(tmp_path)
     units.save(tmp_path / "units.json")

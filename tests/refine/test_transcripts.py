@@ -26,20 +26,20 @@ def evidence(sentence, form, sure=0.95):
 
 
 def test_audio_that_agrees_with_the_text():
-    [word] = from_audio_and_text(evidence("كتب", "كَتَبَ"), said("كَتَبَ"), UNITS, WEIGHTS)
+    [word] = from_audio_and_text(evidence("كتب", "كَتَبَ"), said("كَتَبَ"), UNITS, WEIGHTS, 2)
     assert word == ("كَتَبَ", pytest.approx(1), False)
 
 
 @pytest.mark.parametrize(("sure", "overruled"), [(0.95, True), (0.6, False)])
 def test_audio_overrules_the_text(sure, overruled):
-    [word] = from_audio_and_text(evidence("كتب", "كَتَبَ", sure), said("كُتِبَ"), UNITS, WEIGHTS)
+    [word] = from_audio_and_text(evidence("كتب", "كَتَبَ", sure), said("كُتِبَ"), UNITS, WEIGHTS, 2)
     assert (word.form, word.overruled) == ("كُتِبَ", overruled)
 
 
 def test_a_mark_that_the_audio_leaves_open_is_as_sure_as_the_text():
     heard = said("بَ")
     heard[2, list(UNITS.mark_ids[1:])] = 0
-    [word] = from_audio_and_text(evidence("ب", "بِ", 0.6), heard, UNITS, WEIGHTS)
+    [word] = from_audio_and_text(evidence("ب", "بِ", 0.6), heard, UNITS, WEIGHTS, 2)
     assert word.form == "بِ"
     # The text's four likeliest forms are offered whole too, and "no mark" cannot be heard.
     assert 0.6 < word.confidence < 0.75
@@ -47,7 +47,7 @@ def test_a_mark_that_the_audio_leaves_open_is_as_sure_as_the_text():
 
 @pytest.mark.parametrize("heard", [said("ذَهَبَ مُسْرِعًا"), said("بَ")[:2]])
 def test_audio_of_other_words(heard):
-    assert from_audio_and_text(evidence("كتب", "كَتَبَ"), heard, UNITS, WEIGHTS) is None
+    assert from_audio_and_text(evidence("كتب", "كَتَبَ"), heard, UNITS, WEIGHTS, 2) is None
 
 
 def test_given_marks_and_numbers_are_certain_by_text():

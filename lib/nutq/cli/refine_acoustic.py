@@ -47,6 +47,10 @@ def run(args: Namespace) -> None:
     if args.transcripts:
         sure = read_table(args.transcripts / SURE_TRANSCRIPTS, ["set", "utterance", "text"])
         rows = with_sure_texts(rows, {(row["set"], row["utterance"]): row["text"] for row in sure})
+        if not rows:
+            raise UserError(
+                f"{args.transcripts}: no transcript matched its audio; train the first model longer"
+            )
     examples, dev, report = training_examples(rows, args.data, units)
     model = AcousticModel.load(args.acoustic)
     model.encoder.freeze(settings.frozen_layers(len(model.encoder.blocks)))

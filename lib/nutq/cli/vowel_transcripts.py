@@ -57,7 +57,7 @@ def run(args: Namespace) -> None:
         units,
         TextModel.load(args.text_model),
         Lexicon.read(args.lexicon / "lexicon.tsv"),
-        notify,
+        settings.refine.most_shortfall,
     )
 
     least, sure = settings.refine.least_confidence, []

@@ -12,8 +12,6 @@ from nutq.graphs.alignment import align_words, mark_posteriors
 from nutq.lexicon.units import Units
 from nutq.text import split_marks, strip_daggers
 
-# In nats a letter, by which the transcript's best path falls short of the audio's own.
-_MOST_SHORTFALL = 2.0
 _TEXT_IS_SURE = 0.9
 
 
@@ -32,12 +30,17 @@ def from_text(evidence: Sequence[WordEvidence], weights: FusionWeights) -> list[
 
 
 def from_audio_and_text(
-    evidence: Sequence[WordEvidence], log_probs: np.ndarray, units: Units, weights: FusionWeights
+    evidence: Sequence[WordEvidence],
+    log_probs: np.ndarray,
+    units: Units,
+    weights: FusionWeights,
+    most_shortfall: float,
 ) -> list[ReviewedWord] | None:
-    """None if the audio does not say these words."""
+    """None if the audio does not say these words: if their best path falls short of the audio's own
+    by more than `most_shortfall` nats a letter."""
     given = [word.weighed(weights) for word in evidence]
     alignment, letters = align_words(given, units, log_probs), sum(len(w.letters) for w in given)
-    if alignment is None or log_probs.max(1).sum() - alignment.acoustic > _MOST_SHORTFALL * letters:
+    if alignment is None or log_probs.max(1).sum() - alignment.acoustic > most_shortfall * letters:
         return None
     reviewed = []
     posteriors = mark_posteriors(given, units, log_probs)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from threading import Lock
@@ -15,6 +15,7 @@ from nutq.diacritizer.review import ReviewedWord, from_audio_and_text, from_text
 from nutq.errors import UserError
 from nutq.lexicon.lexicon import Lexicon
 from nutq.lexicon.units import Units
+from nutq.progress import notify
 from nutq.tables import Row
 from nutq.text import normalize, with_forms
 from nutq.text_model.model import TextModel
@@ -57,7 +58,7 @@ class Voweller:
     units: Units
     text_model: TextModel
     lexicon: Lexicon
-    report: Callable[[str], None]
+    most_shortfall: float
     weights: FusionWeights = FusionWeights()
     _turn: Lock = field(default_factory=Lock)  # the networks use all cores themselves
 
@@ -70,11 +71,12 @@ class Voweller:
         try:
             samples = Clip.from_row(row).read()
         except UserError as error:
-            self.report(f"{row.where}: {str(error).removeprefix(row.where + ': ')}")
+            notify(f"{row.where}: {str(error).removeprefix(row.where + ': ')}")
             return VowelledRow(row, from_text(evidence, self.weights), NO_AUDIO)
         with self._turn:
             heard = self.acoustic.posteriors(samples).log_probs
-        if (words := from_audio_and_text(evidence, heard, self.units, self.weights)) is None:
+        words = from_audio_and_text(evidence, heard, self.units, self.weights, self.most_shortfall)
+        if words is None:
             return VowelledRow(row, from_text(evidence, self.weights), OTHER_WORDS)
         return VowelledRow(row, words, OTHER_MARKS * any(word.overruled for word in words))
 
