@@ -21,7 +21,7 @@ def command(tmp_path, tiny_whisper):
     Lexicon({"من": [Form("مِنْ", 0.8, 8), Form("مَنْ", 0.2, 2)]}).write(tmp_path / "lexicon.tsv")
     units = LetterUnits()
     model = start_model(AcousticSettings(str(tiny_whisper), context=0), units)
-    model.head.bias.data.view(-1, units)[:, units.symbols.index("\u064e")] += 10
+    model.head.bias.data[units.symbols.index("\u064e")] += 10
     model.save(tmp_path)
     units.save(tmp_path / "units.json")
     return ["estimate-pronunciations", *(str(tmp_path / name) for name in ("data", "", "", "out"))]
