@@ -14,6 +14,8 @@ from pathlib import Path
 from peers.runs import Runs
 
 import nutq
+from nutq.acoustic.posteriors import PosteriorCache
+from nutq.corpus.sets import read_rows
 from nutq.score import score_diacritics
 from nutq.tables import markdown_table, read_lines, read_table, write_table
 from nutq.text import strip_marks
@@ -27,7 +29,16 @@ acoustic.augmentation.slowest_tempo=0.95 acoustic.augmentation.fastest_tempo=2.0
 acoustic.training.epochs=100 acoustic.training.evaluations=2 acoustic.training.warmup_share=0.1
 whisper.training.epochs=100 whisper.training.evaluations=2 refine.training.evaluations=1
 whisper.frozen_encoder_layers=3 whisper.encoder_learning_rate=2e-4
-text_model.training.max_steps=3000 text_model.training.evaluations=2
+text_model.training.max_steps=2000 text_model.training.evaluations=2
+""".split()  # noqa: SIM905
+# Where marks are missing, the runs are longer and their speech is clean, so that a model that is
+# taught every mark learns them well.
+FOR_MARKS = """
+acoustic.frozen_share=0.33 acoustic.encoder_learning_rate=2.5e-4 acoustic.augmentation.noise=0
+acoustic.augmentation.reverberation=0 acoustic.augmentation.bandwidth=0
+acoustic.augmentation.lowest_pitch=1 acoustic.augmentation.highest_pitch=1
+acoustic.augmentation.frequency_mask=0 acoustic.augmentation.time_mask_share=0
+acoustic.augmentation.slowest_tempo=1.0 acoustic.augmentation.fastest_tempo=1.7
 """.split()  # noqa: SIM905
 VARIANTS = {
     "ctc": [],
@@ -55,7 +66,7 @@ class Experiments:
         lengths = [f"{model}.training.max_steps={steps}" for model in ("acoustic", "whisper")]
         self.runs = Runs(out, [*SETTINGS, *lengths, f"refine.training.max_steps={steps // 4}"])
         self.work, self.bare_work = work.absolute(), self.runs.out / "vowelize/work"
-        self.longer = f"acoustic.training.max_steps={mark_steps}"
+        self.longer = [*FOR_MARKS, f"acoustic.training.max_steps={mark_steps}"]
         self.tables = {
             name: [{**row, "path": row.audio} for row in read_table(file)]
             for name in ("train", "dev", "test")
@@ -84,13 +95,15 @@ class Experiments:
         return self._refined("mmi", "--mmi", "--set=refine.mmi.weight=0.5")
 
     def vowelize(self):
-        """The recipe on the training table, with no marks and no dev."""
-        rows, table = self.tables["train"], self.runs.out / "vowelize/bare.tsv"
+        """The recipe on half the training table, with no marks and no dev."""
+        rows, table = self.tables["train"][::2], self.runs.out / "vowelize/bare.tsv"
         write_table(table, bare(rows))
         options = "--recipe", "vowelize", "--corpus", table, "--text", CLASSICAL
-        options += "--set", self.longer
+        options += tuple(f"--set={each}" for each in FOR_MARKS)
         work = self.runs.pipeline("vowelize/work", *options)
-        scores = self._from_bare_words("vowelize", self.data, work / "acoustic")
+        searched = self.work / "lm", self.work / "graph"
+        scores = self.runs.decoded("vowelize", self.data, work / "acoustic", work, *searched)
+        del scores["asr.default"]  # the graph's lexicon has seen the transcripts' marks
         vowelled = [row["text"] for row in read_table(work / "vowelled/bare/train.tsv")]
         references = [row["text"] for row in rows]
         for system, texts in (("recipe", vowelled), ("text", self._by_text(references))):
@@ -123,7 +136,8 @@ class Experiments:
                         rows, self._by_text(r["text"] for r in rows), strict=True
                     ):
                         row["text"] = marked
-            data, words = self.runs.data(name, tables), self.runs.out / name
+            declared = f"data.vowelling.recitation={'none' if system == 'bare' else 'full'}"
+            data, words = self.runs.data(name, tables, [declared]), self.runs.out / name
             (words / "lm.txt").write_text("\n".join(text), encoding="utf-8")
             make, settings = self.runs.make, [f"units.kind={kind}", f"lm.over={over}"]
             sources = make(f"{name}/text", "prepare-text", "--text", words / "lm.txt", data)
@@ -148,15 +162,15 @@ class Experiments:
         return self._decoded(name, acoustic, self.work / "graph")
 
     def _trained_on(self, name, rows):
+        """With a text model that never saw the transcripts' marks."""
         data = self.runs.data(name, {**self.tables, "train": rows})
-        acoustic = self.runs.acoustic(name, data, self.bare_work, [self.longer])
-        return self._from_bare_words(name, data, acoustic)
-
-    def _from_bare_words(self, name, data, acoustic):
-        """With a text model and lexicon that never saw the transcripts' marks."""
-        searched = self.work / "lm", self.work / "graph"
-        scores = self.runs.decoded(name, data, acoustic, self.bare_work, *searched)
-        return {system: each for system, each in scores.items() if system != "asr.default"}
+        acoustic = self.runs.acoustic(name, data, self.bare_work, self.longer)
+        heard = self.runs.make(f"{name}/posteriors", "compute-posteriors", data / "test", acoustic)
+        model, cache = nutq.load(self.runs.out / "vowelize/model"), PosteriorCache(heard)
+        test = read_rows(data / "test")
+        texts = [model.diacritize(strip_marks(row["text"]), cache[row], "audio") for row in test]
+        scores = score_diacritics([row["text"] for row in test], texts).pooled()
+        return {"diacritics.audio": dict(scores)}
 
     def _by_text(self, texts):
         model = nutq.load(self.runs.out / "vowelize/model")
@@ -185,7 +199,7 @@ def main():
     parser.add_argument("out", type=Path)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join([*VARIANTS, *OTHERS]))
     parser.add_argument("--steps", type=int, default=800)
-    parser.add_argument("--mark-steps", type=int, default=1600, help="from vowelize to tenth")
+    parser.add_argument("--mark-steps", type=int, default=1800, help="of full, mixed and tenth")
     args = parser.parse_args()
     experiments = Experiments(args.work, args.out, args.steps, args.mark_steps)
     for name in args.names or [*VARIANTS, *OTHERS]:

@@ -38,13 +38,13 @@ class Runs:
         )
         return self.out / name
 
-    def data(self, name, tables):
+    def data(self, name, tables, settings=()):
         """Stage 0, on train, dev and test rows."""
         corpus = self.out / name / "recitation"
         for table, rows in tables.items():
             write_table(corpus / f"{table}.tsv", rows)
         manifests = self.make(f"{name}/manifests", "local/table.py", corpus)
-        return self.make(f"{name}/data", "prepare-data", manifests)
+        return self.make(f"{name}/data", "prepare-data", manifests, settings=settings)
 
     def acoustic(self, name, data, words, settings=()):
         """`words` is a folder with a text_model and a lexicon."""
