@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from nutq.diacritizer import review
 from nutq.diacritizer.fusion import FusionWeights, gather_evidence
 from nutq.diacritizer.review import ReviewedWord, from_audio_and_text, from_text
 from nutq.lexicon.units import LetterUnits
@@ -43,6 +44,20 @@ def test_a_mark_that_the_audio_leaves_open_is_as_sure_as_the_text():
     assert word.form == "بِ"
     # The text's four likeliest forms are offered whole too, and "no mark" cannot be heard.
     assert 0.6 < word.confidence < 0.75
+
+
+def test_a_long_row_is_summed_in_stretches_with_the_same_confidences(monkeypatch):
+    heard = said(" ".join(["كَتَبَ"] * 12), doubt=-4.0)
+    words = evidence("كتب", "كُتِبَ", 0.6) * 12
+    whole = from_audio_and_text(words, heard, UNITS, WEIGHTS, 2)
+    frames, sum_over_paths = [], review.mark_posteriors
+    monkeypatch.setattr(review, "_STRETCH_FRAMES", 40)
+    monkeypatch.setattr(
+        review, "mark_posteriors", lambda *a: frames.append(len(a[2])) or sum_over_paths(*a)
+    )
+    cut = from_audio_and_text(words, heard, UNITS, WEIGHTS, 2)
+    assert sum(frames) == len(heard) > 2 * max(frames)
+    assert cut == [(w.form, pytest.approx(w.confidence, abs=0.02), w.overruled) for w in whole]
 
 
 @pytest.mark.parametrize("heard", [said("ذَهَبَ مُسْرِعًا"), said("بَ")[:2]])

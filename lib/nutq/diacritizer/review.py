@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from nutq.diacritizer.fusion import FusionWeights, WordEvidence
-from nutq.graphs.alignment import align_words, mark_posteriors
+from nutq.graphs.alignment import AlignedWord, align_words, mark_posteriors
+from nutq.graphs.vowelling import GivenWord
 from nutq.lexicon.units import Units
 from nutq.text import split_marks, strip_daggers
 
 _TEXT_IS_SURE = 0.9
+_STRETCH_FRAMES = 1500
 
 
 class ReviewedWord(NamedTuple):
@@ -43,13 +46,25 @@ def from_audio_and_text(
     if alignment is None or log_probs.max(1).sum() - alignment.acoustic > most_shortfall * letters:
         return None
     reviewed = []
-    posteriors = mark_posteriors(given, units, log_probs)
+    posteriors = _posteriors_by_stretch(given, alignment.words, units, log_probs)
     for word, aligned, marks in zip(evidence, alignment.words, posteriors, strict=True):
         form, by_text = strip_daggers(aligned.form), _text_probs(word)
         confidence = _of_its_marks(marks[: len(by_text)], form).prod()
         overruled = (by_text.max(1) >= _TEXT_IS_SURE) & (_of_its_marks(by_text, form) < 0.5)
         reviewed.append(ReviewedWord(form, min(1.0, float(confidence)), bool(overruled.any())))
     return reviewed
+
+
+def _posteriors_by_stretch(
+    given: Sequence[GivenWord], aligned: Sequence[AlignedWord], units: Units, log_probs: np.ndarray
+) -> Iterator[np.ndarray]:
+    """The sum over all paths keeps frames times states, which is gigabytes for a few minutes."""
+    start = 0
+    for _, run in groupby(range(len(given)), lambda i: aligned[i].start // _STRETCH_FRAMES):
+        own = list(run)
+        end = aligned[own[-1] + 1].start if own[-1] + 1 < len(given) else len(log_probs)
+        yield from mark_posteriors([given[i] for i in own], units, log_probs[start:end])
+        start = end
 
 
 def _text_probs(word: WordEvidence) -> np.ndarray:
