@@ -12,9 +12,13 @@ prepared=false
 . "${NUTQ_ROOT:-$(dirname "$0")/..}/utils/step.sh"
 corpora=("${@:1:$#-4}") models=("${@: -4:3}") out=${*: -1}
 
-options=() inputs=("${corpora[@]}")
-if $prepared; then options=(--prepared) inputs=("$1"/{transcripts.tsv,audio.sha256}); fi
-begin_step "$out" --reads "${inputs[@]}" "${models[@]}" \
+options=() inputs=("${corpora[@]}") places=()
+if $prepared; then
+  options=(--prepared) inputs=("$1"/{transcripts.tsv,audio.sha256})
+else # a corpus's place names its sets, and says where their audio lies
+  mapfile -t places < <(realpath -ms -- "${corpora[@]}")
+fi
+begin_step "$out" --reads "${inputs[@]}" "${models[@]}" --values "${places[@]}" \
   --settings inference refine.{least_confidence,most_shortfall}
 launch vowel_transcripts nutq vowel-transcripts "${settings[@]}" "${options[@]}" \
   "${corpora[@]}" "${models[@]}" "$partial"

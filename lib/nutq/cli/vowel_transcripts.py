@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from nutq.acoustic.model import AcousticModel
-    from nutq.corpus.folders import read_corpora
+    from nutq.corpus.folders import list_audio, read_corpora
     from nutq.corpus.sets import read_sets
     from nutq.lexicon.lexicon import Lexicon
     from nutq.lexicon.units import load_units
@@ -73,3 +73,5 @@ def run(args: Namespace) -> None:
         ]
     if args.prepared:
         write_table(args.out / SURE_TRANSCRIPTS, sure, ["set", "utterance", "text"])
+    else:
+        list_audio(sets, args.out.absolute())

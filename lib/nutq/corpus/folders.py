@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from nutq.corpus.kaldi import read_kaldi_directory
 from nutq.errors import UserError
+from nutq.pipeline.layout import FILES_READ
 from nutq.progress import notify
 from nutq.tables import Row, is_table, read_table
 
@@ -29,6 +30,13 @@ def read_corpora(corpora: Sequence[Path], out: Path) -> dict[str, list[Row]]:
             if not sets[name]:
                 raise UserError(f"{source}: no rows")
     return sets
+
+
+def list_audio(sets: Mapping[str, Sequence[Row]], out: Path) -> None:
+    """For the step's stamp: audio may lie outside the corpus's folder, or be missing for now."""
+    files = {row.audio for rows in sets.values() for row in rows if row.get("path")}
+    names = sorted(bytes(file) for file in files if not file.is_relative_to(out))
+    (out / FILES_READ).write_bytes(b"\n".join(names))
 
 
 def _find_sets(corpus: Path) -> list[tuple[str, Path]]:

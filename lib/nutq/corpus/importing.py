@@ -10,9 +10,9 @@ from lhotse import AudioSource, Recording, SupervisionSegment
 from soundfile import SoundFile
 
 from nutq.corpus.audio import Clip
+from nutq.corpus.folders import list_audio
 from nutq.corpus.manifests import Utterance, write_manifests
 from nutq.errors import UserError
-from nutq.pipeline.layout import FILES_READ
 from nutq.progress import notify, progress
 from nutq.tables import Row, write_table
 from nutq.text import normalize
@@ -44,14 +44,7 @@ def import_sets(sets: Mapping[str, Sequence[Row]], out: Path, skip_bad_rows: boo
     for message in messages:
         notify(f"set aside: {message}")
     write_table(out / "bad_rows.tsv", faults, ["set", "id", "message"])
-    _list_audio(sets, out.absolute())
-
-
-def _list_audio(sets: Mapping[str, Sequence[Row]], out: Path) -> None:
-    """For the step's stamp: audio may lie outside the corpus's folder, or be missing for now."""
-    files = {row.audio for rows in sets.values() for row in rows if row.get("path")}
-    names = sorted(bytes(file) for file in files if not file.is_relative_to(out))
-    (out / FILES_READ).write_bytes(b"\n".join(names))
+    list_audio(sets, out.absolute())
 
 
 def _utterance(row: Row, recordings: dict[Path, Recording], folder: Path) -> Utterance:
