@@ -153,9 +153,10 @@ class Recognizer:
         return self._transcript(lattice, chosen, given, heard)
 
     def read_with_whisper(self, audio: Sound, heard: Posteriors, greedy: bool) -> Transcript:
-        whisper, samples = self.model.whisper, samples_of(audio)
-        beam = 1 if greedy else whisper.default_beam
-        with self.turn:
+        samples = samples_of(audio)
+        with self.turn:  # for the loading too, or each thread would load its own
+            whisper = self.model.whisper
+            beam = 1 if greedy else whisper.default_beam
             pieces = whisper.transcribe(samples, heard, self.model.units, beam)
         return Transcript([word for piece in pieces for word in spread_words(*astuple(piece))])
 

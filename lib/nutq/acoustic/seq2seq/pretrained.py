@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import torch
 import transformers
+from safetensors import SafetensorError
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from nutq.acoustic.encoders.whisper import WhisperEncoder
@@ -30,7 +31,7 @@ def start_model(settings: WhisperSettings) -> Seq2SeqModel:
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         return _published_model(settings)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         raise UserError(f"whisper.model: cannot use '{settings.model}': {error}") from None
 
 
