@@ -1,9 +1,10 @@
-"""What `train-acoustic` and `refine-acoustic` share."""
+"""What the commands that train a model of speech share."""
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from nutq.acoustic.targets import Prior
     from nutq.lexicon.units import Units
 
+    Usable = Callable[[Sequence[Row]], tuple[list[Example], Counter[tuple[str, str]]]]
+
 
 def add_prior_arguments(parser: ArgumentParser) -> None:
     for option, command in (("--text-model", "train-text-model"), ("--lexicon", "make-lexicon")):
@@ -29,20 +32,19 @@ def add_prior_arguments(parser: ArgumentParser) -> None:
 
 
 def training_examples(
-    rows: Sequence[Row], data: Path, units: Units
+    rows: Sequence[Row], data: Path, usable: Usable
 ) -> tuple[list[Example], list[Example], str]:
     """Those of train and of dev, and a report on what was set aside."""
-    from nutq.acoustic.examples import usable_examples
     from nutq.corpus.sets import read_rows
 
-    examples, set_aside = usable_examples(rows, units)
-    report = f"The acoustic model learns from {len(examples)} of {len(rows)} utterances.\n"
+    examples, set_aside = usable(rows)
+    report = f"The model learns from {len(examples)} of {len(rows)} utterances.\n"
     if set_aside:
         reasons = [{"Set": s, "Set aside": n, "Why": why} for (s, why), n in set_aside.items()]
         report += "\n" + markdown_table(reasons)
     notify(report)
-    dev, dev_set_aside = usable_examples(read_rows(data / "dev"), units)
-    dev = dev or usable_examples(read_rows(data / "held_out"), units)[0]
+    dev, dev_set_aside = usable(read_rows(data / "dev"))
+    dev = dev or usable(read_rows(data / "held_out"))[0]
     if not examples or not dev:
         role, lost = ("dev", dev_set_aside) if examples else ("train", set_aside)
         causes = "; ".join(sorted({why for _, why in lost}))

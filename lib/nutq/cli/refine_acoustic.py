@@ -4,6 +4,7 @@ Run again after an interruption, it resumes."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from nutq.cli.acoustic_training import (
@@ -29,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from nutq.acoustic.examples import usable_examples
     from nutq.acoustic.mmi import MmiTask
     from nutq.acoustic.model import AcousticModel
     from nutq.acoustic.task import CtcTask
@@ -51,7 +53,9 @@ def run(args: Namespace) -> None:
             raise UserError(
                 f"{args.transcripts}: no transcript matched its audio; train the first model longer"
             )
-    examples, dev, report = training_examples(rows, args.data, units)
+    examples, dev, report = training_examples(
+        rows, args.data, partial(usable_examples, units=units)
+    )
     model = AcousticModel.load(args.acoustic)
     model.encoder.freeze(settings.frozen_layers(len(model.encoder.blocks)))
     parts = model, units, examples, dev, settings

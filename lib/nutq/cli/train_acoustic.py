@@ -3,6 +3,7 @@
 Under torchrun, the processes share each step's batches."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
 from nutq.cli.acoustic_training import (
@@ -24,12 +25,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from nutq.acoustic.examples import usable_examples
     from nutq.acoustic.model import AcousticModel
     from nutq.acoustic.pretrained import start_model
     from nutq.acoustic.task import CtcTask
     from nutq.corpus.sets import read_rows
     from nutq.lexicon.units import PublishedUnits, load_units
     from nutq.training.loop import train
+    from nutq.training.processes import RANK
     from nutq.training.task import seed_everything
 
     settings = settings_from(args).acoustic
@@ -37,12 +40,14 @@ def run(args: Namespace) -> None:
     if not settings.fine_tune:
         if not isinstance(units, PublishedUnits):
             raise UserError("acoustic.fine_tune=false needs units.kind=published")
-        args.out.mkdir(parents=True, exist_ok=True)
-        start_model(settings, units).save(args.out)
+        if RANK == 0:
+            args.out.mkdir(parents=True, exist_ok=True)
+            start_model(settings, units).save(args.out)
         write_beside_model(args.out, units, "The acoustic model is the published one, as it is.\n")
         return
 
-    examples, dev, report = training_examples(read_rows(args.data / "train"), args.data, units)
+    rows, usable = read_rows(args.data / "train"), partial(usable_examples, units=units)
+    examples, dev, report = training_examples(rows, args.data, usable)
     prior, teacher = text_prior(args, examples + dev, units, settings.prior), None
     if settings.teacher:
         if not AcousticModel.is_in(folder := Path(settings.teacher)):

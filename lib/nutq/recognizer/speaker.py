@@ -6,7 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby, pairwise
+from os import PathLike
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from nutq.acoustic.adaptation import UNSURE, Guessed, SpeakerTransform, fit_transform
 from nutq.acoustic.posteriors import Posteriors
@@ -29,9 +32,11 @@ class Speaker:
         self._transform = SpeakerTransform.identity(self._model.acoustic)
         self._heard: list[Sound] = []
 
-    def adapt(self, speech: Iterable[Sound], passes: int = 1) -> Speaker:
+    def adapt(self, speech: Sound | Iterable[Sound], passes: int = 1) -> Speaker:
         """Refine the transform with more of this speaker's speech. Each pass recognizes the latest
         of it as the transform stands, and fits the transform to the words that are sure."""
+        if isinstance(speech, str | PathLike | Clip | np.ndarray):
+            speech = [speech]
         settings, latest = self._model.tuning.adaptation, []
         heard, room = [*self._heard, *speech], round(settings.seconds * SAMPLE_RATE)
         for audio in reversed(heard):
