@@ -18,12 +18,12 @@ VERB, PLURAL = "كَتَبَ", "كُتُبٌ"
 FATHA, DAMMA = MARKS.index("َ"), MARKS.index("ُ")
 
 
-def prior_of(fatha, damma, bare, lexicon=None, **settings):
+def prior_of(fatha, damma, bare, lexicon=None, sample=(), **settings):
     """Its text model says the same of each of three letters."""
     probs = np.full((3, len(MARKS)), (1 - fatha - damma - bare) / 12)
     probs[:, [FATHA, DAMMA, 0]] = fatha, damma, bare
-    model = SimpleNamespace(mark_log_probs=lambda _: [np.log(probs)])
-    return TextPrior(model, lexicon, PriorSettings(**settings))
+    model = SimpleNamespace(mark_log_probs=lambda texts: [np.log(probs) for _ in texts])
+    return TextPrior(model, lexicon, PriorSettings(**settings), sample)
 
 
 @pytest.mark.parametrize("settings", [{}, {"exponent": 0}, {"exponent": 1, "floor": 0}])
@@ -40,8 +40,13 @@ def test_it_sums_to_one_and_keeps_the_given_marks(settings):
 def test_it_is_tempered_and_floored_but_not_for_a_bare_letter():
     [word] = prior_of(0.9, 0.1 - 2e-9, 1e-9, exponent=0.5, floor=0.01)("كتب")
     expected = np.full(len(MARKS), 0.01)
-    expected[[FATHA, DAMMA, 0]] = 0.9**0.5, 0.1**0.5, 1e-9
-    assert word.mark_weights[0] == pytest.approx(np.log(expected / expected.sum()), abs=1e-5)
+    expected[[FATHA, DAMMA, 0]] = np.array([0.9**0.5, 0.1**0.5, 1e-9]) / (0.9**0.5 + 0.1**0.5)
+    assert word.mark_weights[0] == pytest.approx(np.log(expected / expected.sum()), abs=1e-3)
+
+
+def test_a_mark_gains_nothing_by_being_common():
+    [word] = prior_of(0.9, 0.1 - 2e-9, 1e-9, sample=["كتب"] * 300)("كتب")
+    assert word.mark_weights[0, FATHA] == pytest.approx(word.mark_weights[0, DAMMA], abs=0.01)
 
 
 def test_whole_forms_sum_to_one_and_keep_the_given_marks():

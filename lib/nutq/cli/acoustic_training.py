@@ -59,17 +59,17 @@ def text_prior(
     from nutq.diacritizer.prior import TextPrior
     from nutq.text_model.model import TextModel
 
-    bare = next((example for example in examples if example.vowelling != "full"), None)
-    if bare is None or not units.writes_marks:
+    bare = [example for example in examples if example.vowelling != "full"]
+    if not bare or not units.writes_marks:
         return None
     if not (args.text_model and args.lexicon):
-        raise UserError(f"{bare.set} is not fully vowelled, so give --text-model and --lexicon")
+        raise UserError(f"{bare[0].set} is not fully vowelled, so give --text-model and --lexicon")
     if not TextModel.is_in(args.text_model):
         raise UserError(
-            f"{bare.set} is not vowelled, and {args.text_model} holds no text model. "
+            f"{bare[0].set} is not vowelled, and {args.text_model} holds no text model. "
             "Give some vowelled text with --text, or set units.kind=graphemes"
         )
-    return TextPrior.load(args.text_model, args.lexicon, units, settings)
+    return TextPrior.load(args.text_model, args.lexicon, units, settings, [e.text for e in bare])
 
 
 def write_beside_model(out: Path, units: Units, report: str) -> None:

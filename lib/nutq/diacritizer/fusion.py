@@ -21,7 +21,7 @@ class FusionWeights:
     """Against an acoustic weight of 1."""
 
     text: float = 1.0  # of the text model's log probabilities
-    lexicon: float = 0.5  # of log(1 + a form's count)
+    lexicon: float = 1.0  # of log(1 + a form's count)
 
 
 @dataclass(frozen=True)

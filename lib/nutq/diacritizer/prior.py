@@ -3,35 +3,55 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 from nutq.diacritizer.fusion import FusionWeights, WordEvidence, gather_evidence
 from nutq.graphs.vowelling import GivenWord
 from nutq.lexicon.lexicon import Form, Lexicon
 from nutq.lexicon.units import CharacterUnits, Units
 from nutq.settings.acoustic import PriorSettings
+from nutq.text import MARKS
 from nutq.text_model.model import TextModel
 
+_SAMPLE = 300  # sentences, which show how common each mark is
+_RAREST = 0.01  # a rarer mark is raised no more than one of this share
 
-@dataclass(frozen=True)
+
 class TextPrior:
     """Each word's weights sum to one, so that no vowelling gains by having fewer marks. They are
-    tempered and floored, or the acoustic model would only learn to echo the text."""
+    tempered and floored, or the acoustic model would only learn to echo the text.
 
-    text_model: TextModel
-    lexicon: Mapping[str, Sequence[Form]] | None  # for units that must be offered whole forms
-    settings: PriorSettings
+    Each is also divided by its mark's usual weight. The acoustic model's posteriors already favour
+    common marks, and with that counted twice, it loses tanwin and shadda altogether."""
+
+    def __init__(
+        self,
+        text_model: TextModel,
+        lexicon: Mapping[str, Sequence[Form]] | None,  # for units that must be offered whole forms
+        settings: PriorSettings,
+        sentences: Sequence[str],
+    ) -> None:
+        self.text_model, self.lexicon, self.settings = text_model, lexicon, settings
+        sample = text_model.mark_log_probs(sentences[:: 1 + len(sentences) // _SAMPLE])
+        even = np.full((1, len(MARKS)), -np.log(len(MARKS)))  # in case it has no Arabic word
+        usual = softmax(self._tempered(np.concatenate([*sample, even])), axis=1).mean(0)
+        self._usual = np.log(np.maximum(usual, _RAREST))
 
     @classmethod
     def load(
-        cls, text_model: Path, lexicon: Path, units: Units, settings: PriorSettings
+        cls,
+        text_model: Path,
+        lexicon: Path,
+        units: Units,
+        settings: PriorSettings,
+        sentences: Sequence[str],
     ) -> TextPrior:
         forms = None if isinstance(units, CharacterUnits) else Lexicon.read(lexicon / "lexicon.tsv")
-        return cls(TextModel.load(text_model).cpu(), forms, settings)  # where the loaders run
+        on_cpu = TextModel.load(text_model).cpu()  # where the loaders run
+        return cls(on_cpu, forms, settings, sentences)
 
     def __call__(self, sentence: str) -> list[GivenWord]:
         [log_probs] = self.text_model.mark_log_probs([sentence])
@@ -41,16 +61,22 @@ class TextPrior:
         if not len(word.marks):
             return GivenWord(word.letters, forms={word.letters: 0.0})
         if self.lexicon is None:
-            marks = self._softened(word.marks)
-            # A bare letter is what CTC finds easiest, so it gets no help from the softening.
-            marks[:, 0] = log_softmax(word.marks, axis=1)[:, 0]
-            return GivenWord(word.letters, log_softmax(marks, axis=1))
+            weights = log_softmax(self._tempered(word.marks) - self._usual, axis=1)
+            weights[:, 1:] = self._floored(weights[:, 1:])
+            return GivenWord(word.letters, log_softmax(weights, axis=1))
         forms = word.weighed(FusionWeights()).forms
-        weights = log_softmax(self._softened(np.array(list(forms.values()))))
+        weights = log_softmax(self.settings.exponent * np.array(list(forms.values())))
+        weights = log_softmax(self._floored(weights))
         return GivenWord(word.letters, forms=dict(zip(forms, weights.tolist(), strict=True)))
 
-    def _softened(self, scores: np.ndarray) -> np.ndarray:
+    def _tempered(self, marks: np.ndarray) -> np.ndarray:
+        """A bare letter is what CTC finds easiest, so it gets no help from this or the floor."""
+        tempered: np.ndarray = log_softmax(marks, axis=1)
+        marked = tempered[:, 1:]
+        marked[marked > -np.inf] *= self.settings.exponent
+        return tempered
+
+    def _floored(self, weights: np.ndarray) -> np.ndarray:
         """What the transcript's own marks rule out stays so."""
-        tempered = np.exp(log_softmax(scores, axis=-1)) ** self.settings.exponent
-        floored = np.maximum(tempered, max(self.settings.floor, float(np.finfo(np.float32).tiny)))
-        return np.where(scores > -np.inf, np.log(floored), -np.inf)
+        floor = np.log(self.settings.floor) if self.settings.floor else -np.inf
+        return np.where(weights > -np.inf, np.maximum(weights, floor), -np.inf)

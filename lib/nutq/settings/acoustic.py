@@ -37,7 +37,7 @@ class AugmentationSettings:
 class PriorSettings:
     """How far the text model guides training where a transcript lacks its marks."""
 
-    exponent: float = 0.5  # tempers its probabilities; at 0 all marks are alike
+    exponent: float = 0.7  # tempers its probabilities; at 0 all marks are alike
     floor: float = 0.003  # no mark is less likely than this, so that the audio can overrule it
 
     def __post_init__(self) -> None:

@@ -23,7 +23,7 @@ class RefineSettings:
     least_confidence: float = 0.8  # there, a word that is less sure keeps all its vowellings
     # A transcript does not match its audio if it is this many nats a letter less likely than the
     # audio's own best path.
-    most_shortfall: float = 2.0
+    most_shortfall: float = 4.0
     mmi: MmiSettings = MmiSettings()
     encoder_learning_rate: float = 3e-5  # these two are for each further training
     training: TrainingSettings = TrainingSettings(epochs=2.0, learning_rate=3e-4)
