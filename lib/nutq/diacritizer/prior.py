@@ -36,8 +36,9 @@ class TextPrior:
     ) -> None:
         self.text_model, self.lexicon, self.settings = text_model, lexicon, settings
         sample = text_model.mark_log_probs(sentences[:: 1 + len(sentences) // _SAMPLE])
-        even = np.full((1, len(MARKS)), -np.log(len(MARKS)))  # in case it has no Arabic word
-        usual = softmax(self._tempered(np.concatenate([*sample, even])), axis=1).mean(0)
+        even = np.full((1, len(MARKS)), 1 / len(MARKS))  # in case it has no Arabic word
+        shares = [softmax(self._tempered(marks), axis=1) for marks in sample if len(marks)]
+        usual = np.concatenate([*shares, even]).mean(0)
         self._usual = np.log(np.maximum(usual, _RAREST))
 
     @classmethod
