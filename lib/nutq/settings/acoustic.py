@@ -93,9 +93,9 @@ class InferenceSettings:
 @dataclass(frozen=True)
 class AdaptationSettings:
     passes: int = 0  # after the first; with any, the results gain the system `adapted`
-    least_confidence: float = 0.7  # a word of the last pass that is less sure teaches nothing
+    least_confidence: float = 0.5  # a word of the last pass that is less sure teaches nothing
     seconds: float = 120.0  # a speaker's transform learns from this much of their latest speech
-    steps: int = 16  # in each pass
+    steps: int = 32  # in each pass
     learning_rate: float = 0.02
 
     def __post_init__(self) -> None:
