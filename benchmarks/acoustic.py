@@ -29,6 +29,7 @@ acoustic.augmentation.slowest_tempo=0.95 acoustic.augmentation.fastest_tempo=2.0
 acoustic.training.epochs=100 acoustic.training.evaluations=2 acoustic.training.warmup_share=0.1
 whisper.training.epochs=100 whisper.training.evaluations=2 refine.training.evaluations=1
 whisper.frozen_encoder_layers=3 whisper.encoder_learning_rate=2e-4
+search.blank_penalty=2.0
 text_model.training.max_steps=2000 text_model.training.evaluations=2
 """.split()  # noqa: SIM905
 # Where marks are missing, the runs are longer and their speech is clean, so that a model that is
@@ -66,6 +67,7 @@ class Experiments:
         lengths = [f"{model}.training.max_steps={steps}" for model in ("acoustic", "whisper")]
         self.runs = Runs(out, [*SETTINGS, *lengths, f"refine.training.max_steps={steps // 4}"])
         self.work, self.bare_work = work.absolute(), self.runs.out / "vowelize/work"
+        self.shorter = f"acoustic.training.max_steps={steps // 2}"
         self.longer = [*FOR_MARKS, f"acoustic.training.max_steps={mark_steps}"]
         self.tables = {
             name: [{**row, "path": row.audio} for row in read_table(file)]
@@ -144,7 +146,7 @@ class Experiments:
             vocabulary = make(f"{name}/vocabulary", "choose-vocabulary", sources)
             make(f"{name}/lexicon", "make-lexicon", sources, vocabulary)
             lm = make(f"{name}/lm", "train-lm", sources, vocabulary, settings=settings)
-            acoustic = self.runs.acoustic(name, data, words, settings)
+            acoustic = self.runs.acoustic(name, data, words, [*settings, self.shorter])
             escapeless = ["graph.escape=false"]  # phones have no escape, so neither system gets one
             parts = words / "lexicon", lm, acoustic
             graph = make(f"{name}/graph", "make-graph", *parts, settings=escapeless)

@@ -46,7 +46,7 @@ class SearchSettings:
     max_histories: int = 32  # LM histories that rescoring keeps at one point in time
     engine: Literal["auto", "numba", "k2"] = "auto"  # for whole sets; auto is k2 on a GPU
     weights: Weights = Weights()  # for pruning, and the start of tuning
-    blank_penalty: float = 2.0  # a recognizer takes this from the blank before it searches
+    blank_penalty: float = 1.0  # a recognizer takes this from the blank before it searches
     boost: float = 6.0  # added to the LM's log probability for each word of a boosted phrase
 
     def __post_init__(self) -> None:
