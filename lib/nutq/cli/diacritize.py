@@ -8,7 +8,13 @@ from itertools import islice
 from pathlib import Path
 
 import nutq
-from nutq.cli.inference import Cells, add_model_arguments, output_stream, write_results
+from nutq.cli.inference import (
+    MOST_THREADS,
+    Cells,
+    add_model_arguments,
+    output_stream,
+    write_results,
+)
 from nutq.errors import UserError
 from nutq.progress import progress
 from nutq.recognizer.systems import SYSTEMS, check_system
@@ -47,6 +53,8 @@ def _diacritize_table(args: Namespace) -> None:
 
     rows, recognizer = read_table(args.input), nutq.load(args.model)
     check_system(recognizer.model, "diacritics", args.system)
+    if sum(bool(row.get("path")) for row in rows) >= 2 * MOST_THREADS and args.system != "text":
+        recognizer.use_a_core_a_thread(MOST_THREADS)
 
     def diacritized(row: Row) -> list[Cells]:
         clip = Clip.from_row(row) if row.get("path") else None

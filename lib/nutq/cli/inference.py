@@ -13,7 +13,7 @@ from nutq.progress import notify, progress
 from nutq.tables import Row, write_table
 
 Cells = Mapping[str, Any]
-MOST_THREADS = 8  # more would only wait for the networks, which use all cores themselves
+MOST_THREADS = 8  # with more cores than this, the networks use them all for each row in turn
 
 
 def add_model_arguments(parser: ArgumentParser) -> None:

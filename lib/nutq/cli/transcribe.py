@@ -11,9 +11,15 @@ from pathlib import Path
 from typing import TextIO
 
 import nutq
-from nutq.cli.inference import Cells, add_model_arguments, without_spaces, write_results
+from nutq.cli.inference import (
+    MOST_THREADS,
+    Cells,
+    add_model_arguments,
+    without_spaces,
+    write_results,
+)
 from nutq.errors import UserError
-from nutq.recognizer.systems import SYSTEMS
+from nutq.recognizer.systems import SYSTEMS, WHISPER_SYSTEMS
 from nutq.tables import Row, is_table, read_table, write_table
 
 
@@ -59,6 +65,8 @@ def run(args: Namespace) -> None:
     recognizer.transcribe(np.zeros(0), args.system, **phrases)
     if args.system == "adapted":
         speakers = adapted_speakers(recognizer, rows, args.passes or recognizer.adaptation_passes)
+    elif len(rows) >= 2 * MOST_THREADS and args.system not in WHISPER_SYSTEMS:
+        recognizer.use_a_core_a_thread(MOST_THREADS)
 
     def transcribed(row: Row) -> Sequence[Cells]:
         clip = Clip.from_row(row)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import astuple
 from functools import lru_cache, partial
 from os import PathLike
@@ -11,6 +12,7 @@ from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from nutq.acoustic.model import FRAME_RATE
 from nutq.acoustic.posteriors import Posteriors
@@ -49,6 +51,7 @@ class Recognizer:
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.model = ModelFolder(Path(folder))
         self.turn = Lock()  # threads take turns with the networks, which use all cores themselves
+        self._a_core_each = False
         self._grammar = lru_cache(_KEPT_GRAMMARS)(partial(Grammar, self.model))
         self._boost = lru_cache(1)(partial(Boost, self.model))
 
@@ -139,7 +142,21 @@ class Recognizer:
             return audio
         samples = samples_of(audio)
         with self.turn:
-            return self.model.acoustic.posteriors(samples)
+            model = self.model.acoustic
+        with nullcontext() if self._a_core_each else self.turn:
+            return model.posteriors(samples)
+
+    def use_a_core_a_thread(self, threads: int) -> None:
+        """For a caller that has many clips and this many threads. Clips side by side are
+        faster than all cores on each in turn. It leaves torch with one thread."""
+        model = self.model.acoustic
+        if (
+            model.device.type == "cpu"
+            and model.encoder.reentrant
+            and torch.get_num_threads() <= threads
+        ):
+            torch.set_num_threads(1)
+            self._a_core_each = True
 
     def read_lattice(
         self, first_pass: Lattice, heard: Posteriors, boost: Boost | None = None

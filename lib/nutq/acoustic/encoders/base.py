@@ -15,6 +15,7 @@ class Encoder(nn.Module, ABC):
     kind: ClassVar[str]
     spectral: ClassVar[bool] = True  # whether the features' second axis is frequency
     steps_a_frame: ClassVar[int] = 2  # of the features
+    reentrant: ClassVar[bool] = False  # whether several threads may run it at once
     width: int  # of a state
     frames_a_state = 1
 

@@ -26,6 +26,7 @@ _SILENCE = -0.7  # the floor of the features, for speech at a usual level
 
 class WhisperEncoder(Encoder):
     kind = "whisper"
+    reentrant = True
     mel_filters: torch.Tensor
 
     def __init__(
