@@ -9,6 +9,8 @@
 # launch_training NAME nutq ARGUMENT...
 #   As `launch`, under torchrun if acoustic.processes is above 1.
 
+if [[ ${BASH_SOURCE[0]} == "$0" ]]; then . "${0%/*}/parse_options.sh"; fi # for --help
+
 find_training_inputs() {
   inputs=("$1"/{train,held_out,dev}/{transcripts.tsv,audio.sha256})
   if grep -qsE $'\t"?(none|partial)"?\t' "$1"/{train,dev}/transcripts.tsv; then

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from nutq.acoustic.targets import target_ids
 from nutq.graphs.decoding import decoding_graph
 from nutq.lexicon.building import build_lexicon
 from nutq.lexicon.units import make_units
@@ -30,7 +29,13 @@ def test_targets_decode_to_their_sentence(kind, sentence):
     lm = estimate(encoder.encode(TEXT), encoder.words, 2, "kneser_ney").model
     graph = decoding_graph(lexicon, units, lm, settings.graph)
 
-    frames = [f for unit in target_ids(said.split(), "full", units) for f in (unit, units.blank)]
+    frames = [
+        f
+        for unit in [
+            unit for word in said.split() for unit in (*units.spell(word)[0][0], units.boundary)
+        ][:-1]
+        for f in (unit, units.blank)
+    ]
     log_probs = np.full((len(frames), len(units.symbols)), -15, np.float32)
     log_probs[range(len(frames)), frames] = 0
     path = decode(graph, log_probs, settings.search).best_path(settings.search.weights)

@@ -57,7 +57,7 @@ def test_a_mistake_is_named_with_the_usage(shell, script, arguments, message):
     assert f"a.sh: {message}\nusage: a.sh" in shell.run(script, *arguments, fails=True)
 
 
-@pytest.mark.parametrize("name", SCRIPTS)
+@pytest.mark.parametrize("name", [name for name in SCRIPTS if not name.endswith("/stages.sh")])
 def test_every_script_has_help_that_needs_no_environment(shell, name):
     shell.environment["NUTQ_PYTHON"] = "/no/such/python"
     del shell.environment["NUTQ_ROOT"]

@@ -15,7 +15,7 @@ FAKE = """# usage: fake.sh [options] [--text FILE]... [--work DIR] IN... OUT
 
 text=() work=''
 . "$NUTQ_ROOT/utils/step.sh"
-inputs=("${{@:1:$#-1}}" "${{text[@]}}")
+inputs=("${{@:1:{read}}}" "${{text[@]}}")
 begin_step "${{*: -1}}" --reads "${{inputs[@]}}" {options}
 {extra}
 mkdir "$partial"/{{held_out,dev,test}}
@@ -35,7 +35,8 @@ EXTRAS = {
 def command(shell, root):
     for name in STEPS:
         options, extra = EXTRAS.get(name, ("", ""))
-        shell.script(f"mine/steps/{name}.sh", FAKE.format(options=options, extra=extra))
+        read = "2" if name == "train_acoustic" else "$#-1"  # vowelled transcripts need no prior
+        shell.script(f"mine/steps/{name}.sh", FAKE.format(options=options, extra=extra, read=read))
     shell.write("mine/corpus/train.txt", "speech")
     shell.write("mine/conf.toml", "lm.order = 3")
     del shell.environment["NUTQ_ROOT"]

@@ -149,4 +149,4 @@ def test_an_own_environment_is_told_what_it_lacks(shell, root):
     shell.run(sys.executable, "-m", "venv", "--without-pip", "bare")
     shell.environment["NUTQ_PYTHON"] = str(shell.folder / "bare/bin/python")
     printed = shell.run(root / "run.sh", "--corpus", ".", fails=True)
-    assert "your environment lacks jinja2" in printed
+    assert "your environment lacks huggingface_hub, jinja2" in printed

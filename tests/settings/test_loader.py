@@ -167,7 +167,7 @@ def test_every_recipe_sets_only_keys_that_exist():
         "text_model.dropout=10",
         "text_asr.training.max_gradient_norm=0",
         "acoustic.training.weight_decay=-1",
-        "acoustic.augmentation.frequency_warp=8",
+        "acoustic.augmentation.time_mask_share=8",
     ],
 )
 def test_a_model_setting_out_of_range_is_named_before_anything_runs(assignment):
