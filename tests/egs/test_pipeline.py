@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from safetensors.numpy import load_file
 
 import nutq
@@ -309,3 +310,12 @@ def test_vowelize_gives_back_every_row_of_one_bare_table(pipeline, tmp_path):
     assert all(0 <= float(row["confidence"]) <= 1 for row in vowelled)
     assert vowelled[3]["flag"] == "no audio"
     assert run.run(*options) == set()
+
+
+def test_clips_side_by_side_give_the_same_text(pipeline, tmp_path):
+    rows, decoded = read_table(pipeline.corpus / "test.tsv") * 4, pipeline.decoded("asr") * 4
+    write_table(table := tmp_path / "many.tsv", [{**r, "id": i} for i, r in enumerate(rows)])
+    threads = torch.get_num_threads()
+    output = command(pipeline, "transcribe", table, tmp_path / "out.tsv")
+    torch.set_num_threads(threads)
+    assert [row["text"] for row in read_table(output)] == [row["text"] for row in decoded]
