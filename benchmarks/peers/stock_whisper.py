@@ -15,7 +15,7 @@ from nutq.corpus.sets import read_sets
 from nutq.score import score_asr
 from nutq.tables import markdown_table
 
-# Its best settings here for single clips: the fallback's sampling only adds time and noise.
+# One temperature turns off the fallback, whose sampling would make runs differ.
 OPTIONS = {"language": "ar", "without_timestamps": True, "temperature": 0.0, "max_new_tokens": 100}
 
 
