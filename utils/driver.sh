@@ -15,6 +15,7 @@ NUTQ_ROOT=$(realpath -- "${BASH_SOURCE[0]%/*}/..")
 
 work_format='nutq work folder, format 1'
 results=(results.json RESULTS.md report.html)
+needs_corpus=true # a recipe's stages.sh may say otherwise
 
 # A recipe may bring conf.toml, stages.sh, a corpus/ to use when none is given, and text.txt.
 open_recipe() {
@@ -35,7 +36,7 @@ open_recipe() {
   # shellcheck source=/dev/null
   if [[ -f $recipe/stages.sh ]]; then . "$recipe/stages.sh"; fi
   if [[ -f $recipe/text.txt ]]; then text=("$recipe/text.txt" "${text[@]}"); fi
-  if ((${#corpus[@]} == 0)); then
+  if ((${#corpus[@]} == 0)) && $needs_corpus; then
     [[ -d $recipe/corpus ]] || usage_error "the recipe ${recipe##*/} needs --corpus DIR"
     corpus=("$recipe/corpus")
   fi
@@ -46,7 +47,9 @@ open_recipe() {
     [[ -f $path ]] || die "$path: there is no such file"
   done
   # Links are kept, because sets are named after the folder as the user calls it.
-  mapfile -d '' corpus < <(realpath --zero --no-symlinks -- "${corpus[@]}")
+  if ((${#corpus[@]})); then
+    mapfile -d '' corpus < <(realpath --zero --no-symlinks -- "${corpus[@]}")
+  fi
 }
 
 open_work() {

@@ -14,19 +14,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from nutq.progress import notify
-    from nutq.text_model.model import TextModel
-    from nutq.text_model.sentences import read_pool
-    from nutq.text_model.task import MarkTask
-    from nutq.training.loop import train
-    from nutq.training.task import seed_everything
+    from nutq.text_model.training import train_text_model
 
-    settings = settings_from(args).text_model
-    letters = settings.training.max_steps * settings.batch_letters
-    pool = read_pool(args.text, settings.source_exponent, letters)
-    if not pool.sources:
-        args.out.mkdir(parents=True, exist_ok=True)
+    args.out.mkdir(parents=True, exist_ok=True)
+    if not train_text_model(args.text, settings_from(args).text_model, args.out):
         notify("No source is vowelled, so there is no text model, and output will have no marks.")
-        return
-    seed_everything(settings.training.seed)
-    model = TextModel(settings.width, settings.layers, settings.dropout)
-    train(MarkTask(model, pool, settings.batch_letters), settings.training, args.out)

@@ -44,20 +44,6 @@ class TrainingSettings:
 
 
 @dataclass(frozen=True)
-class TextModelSettings:
-    width: int = 256  # of each direction of each LSTM layer
-    layers: int = 2
-    dropout: float = 0.1
-    batch_letters: int = 2000
-    source_exponent: float = 0.5  # a source's share of training is its size to this power
-    training: TrainingSettings = TrainingSettings(max_steps=10_000)
-
-    def __post_init__(self) -> None:
-        positive(self, "width", "layers", "batch_letters")
-        fractions(self, "dropout", "source_exponent")
-
-
-@dataclass(frozen=True)
 class TextAsrSettings:
     width: int = 256
     layers: int = 2

@@ -1,6 +1,7 @@
 """The Arabic script: letters, mark classes, normalization and Buckwalter."""
 
 from nutq.text.buckwalter import from_buckwalter, to_buckwalter
+from nutq.text.clauses import split_clauses
 from nutq.text.parsing import Word, add_marks, normalize, parse, with_forms
 from nutq.text.script import (
     LETTERS,
@@ -36,6 +37,7 @@ __all__ = [
     "join_marks",
     "normalize",
     "parse",
+    "split_clauses",
     "split_marks",
     "strip_daggers",
     "strip_marks",

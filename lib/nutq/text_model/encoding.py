@@ -28,6 +28,10 @@ def encode(sentence: str, vowelling: Vowelling = "partial") -> torch.Tensor:
     return torch.from_numpy(np.concatenate([_GAP, *words]))
 
 
+def letter_symbols(letters: str) -> list[int]:
+    return [_LETTER_IDS[letter] for letter in letters]
+
+
 def padded(sentences: Sequence[torch.Tensor]) -> torch.Tensor:
     return pad_sequence(list(sentences), batch_first=True, padding_value=PADDING)
 
@@ -63,7 +67,5 @@ def _encode_word(word: str, vowelling: Vowelling) -> np.ndarray:
     if not is_arabic(word):
         return np.concatenate([[[FOREIGN_WORD, 0, ANY_MARK]], _GAP])
     letters, classes = split_marks(word)
-    ids = [_LETTER_IDS[letter] for letter in letters]
-    return np.concatenate(
-        [np.array([ids, classes, allowed_marks(letters, classes, vowelling)]).T, _GAP]
-    )
+    columns = letter_symbols(letters), classes, allowed_marks(letters, classes, vowelling)
+    return np.concatenate([np.array(columns).T, _GAP])

@@ -1,77 +1,90 @@
-"""The text model: a bidirectional LSTM over letters, which takes lines of any length."""
+"""The text model: the n-gram diacritizer, and the network that has the last word."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import nn
 
-from nutq.text import MARKS, is_arabic, join_marks, split_marks
+from nutq.text import ANY_MARK, is_arabic, join_marks, split_marks
 from nutq.text_model.encoding import (
     ALLOWED,
     FIRST_LETTER,
-    PADDING,
     SYMBOL,
-    SYMBOLS,
     allows,
     batches_by_length,
     encode,
     padded,
 )
-from nutq.training.weights import StoredModel
+from nutq.text_model.network import MarkNetwork
+from nutq.text_model.ngram import NgramDiacritizer
+from nutq.text_model.ngram_search import IN_CONTEXT
 
-_EMBEDDING = 64
-_INFERENCE_LETTERS = 8000
+NGRAMS = "ngrams"
+_INFERENCE_LETTERS = 4000
+_LEAST_PROBABILITY = 1e-4  # the n-grams alone give most classes none
 
 
-class TextModel(StoredModel):
-    def __init__(self, width: int, layers: int, dropout: float) -> None:
-        super().__init__({"width": width, "layers": layers, "dropout": dropout})
-        self.embedding = nn.Embedding(SYMBOLS, _EMBEDDING)
-        inputs = [_EMBEDDING] + [2 * width] * (layers - 1)
-        self.onward = nn.ModuleList(nn.LSTM(size, width, batch_first=True) for size in inputs)
-        self.backward = nn.ModuleList(nn.LSTM(size, width, batch_first=True) for size in inputs)
-        self.norms = nn.ModuleList(nn.LayerNorm(2 * width) for _ in inputs)
-        self.dropout = nn.Dropout(dropout)
-        self.head = nn.Linear(2 * width, len(MARKS))
+class Reading(NamedTuple):
+    """A row for each Arabic letter of a sentence."""
 
-    def forward(self, symbols: torch.Tensor) -> torch.Tensor:
-        """(batch, positions) -> log probabilities (batch, positions, 15)"""
-        # Reversing each row by itself keeps the padding last without packing, which is slow.
-        lengths = (symbols != PADDING).sum(1, keepdim=True)
-        rows = torch.arange(len(symbols), device=symbols.device)[:, None]
-        mirror = (
-            lengths - 1 - torch.arange(symbols.shape[1], device=symbols.device)
-        ) % symbols.shape[1]
-        states = self.embedding(symbols)
-        for onward, backward, norm in zip(self.onward, self.backward, self.norms, strict=True):
-            both = torch.cat(
-                [onward(states)[0], backward(states[rows, mirror])[0][rows, mirror]], 2
-            )
-            both = self.dropout(norm(both))
-            states = both + states if both.shape == states.shape else both
-        logits: torch.Tensor = self.head(states)
-        return logits.float().log_softmax(2)
+    log_probs: np.ndarray  # (letters, 15)
+    evidence: np.ndarray  # the n-grams' columns
+    ngram_marks: np.ndarray  # of the forms that the n-grams choose
 
-    @torch.inference_mode()
+
+@dataclass(frozen=True)
+class TextModel:
+    ngrams: NgramDiacritizer
+    network: MarkNetwork | None = None
+
+    @staticmethod
+    def is_in(folder: Path) -> bool:
+        return (folder / NGRAMS).is_dir()
+
+    @classmethod
+    def load(cls, folder: str | Path) -> TextModel:
+        folder = Path(folder)
+        trained = any((folder / name).exists() for name in MarkNetwork.FILES)
+        network = MarkNetwork.load(folder) if trained else None
+        return cls(NgramDiacritizer.load(folder / NGRAMS), network)
+
     def mark_log_probs(self, sentences: Sequence[str]) -> list[np.ndarray]:
         """(Arabic letters, 15) for each normalized sentence. Its own marks play no part."""
-        symbols = [encode(sentence)[:, SYMBOL] for sentence in sentences]
-        results = {}
-        for batch in batches_by_length(
-            range(len(symbols)), lambda i: len(symbols[i]), _INFERENCE_LETTERS
-        ):
-            rows = padded([symbols[index] for index in batch])
-            log_probs = self(rows.to(self.device)).cpu().numpy()
-            for index, row, scores in zip(batch, rows.numpy(), log_probs, strict=True):
-                results[index] = scores[row >= FIRST_LETTER]
-        return [results[index] for index in range(len(symbols))]
+        return [reading.log_probs for reading in self.read(sentences, heed_marks=False)]
 
-    def vowel(self, sentences: Sequence[str]) -> list[str]:
-        """Normalized sentences with the likeliest marks that agree with those they have."""
-        return list(map(likeliest_marks, sentences, self.mark_log_probs(sentences)))
+    def read(self, sentences: Sequence[str], heed_marks: bool = True) -> list[Reading]:
+        """The marks that a sentence has rule out other classes, and guide their neighbours."""
+        texts, readings = [encode(sentence) for sentence in sentences], {}
+        for batch in batches_by_length(
+            range(len(texts)), lambda index: len(texts[index]), _INFERENCE_LETTERS
+        ):
+            text = padded([texts[index] for index in batch])
+            if not heed_marks:
+                text[..., ALLOWED] = ANY_MARK
+            letters = text[..., SYMBOL].numpy() >= FIRST_LETTER
+            columns = [column[letters] for column in self._read_batch(text)]
+            ends = letters.sum(1).cumsum().tolist()
+            for index, start, end in zip(batch, [0, *ends], ends, strict=False):
+                readings[index] = Reading(*(column[start:end] for column in columns))
+        return [readings[index] for index in range(len(texts))]
+
+    @torch.inference_mode()
+    def _read_batch(self, text: torch.Tensor) -> Reading:
+        symbols, allowed = text[..., SYMBOL], text[..., ALLOWED]
+        columns, ranks, best = self.ngrams.weigh(symbols.numpy(), allowed.numpy())
+        evidence = torch.from_numpy(columns)
+        if self.network and (symbols >= FIRST_LETTER).any():
+            inputs = symbols, evidence, torch.from_numpy(ranks)
+            scores = self.network(*(part.to(self.network.device) for part in inputs)).cpu()
+        else:
+            scores = (evidence[..., IN_CONTEXT] + _LEAST_PROBABILITY).log()
+        log_probs = scores.masked_fill(~allows(allowed), -torch.inf).log_softmax(2)
+        return Reading(log_probs.numpy(), columns, best)
 
 
 def constrained_by_word(sentence: str, log_probs: np.ndarray) -> list[np.ndarray]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -24,6 +24,7 @@ class Sentence(NamedTuple):
     vowelling: Vowelling
     letters: int
     heard: str | None = None  # what a recognizer made of it
+    other_style: bool = False  # its source is not among those to be imitated
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,9 @@ class SentencePool:
         return epoch
 
 
-def read_pool(text: Path, exponent: float, letters: int) -> SentencePool:
+def read_pool(
+    text: Path, exponent: float, letters: int, imitate: Collection[str] = ()
+) -> SentencePool:
     """A source's share of an epoch is its size to the power `exponent`, so that small ones, which
     are often nearest to the speech, are not drowned. No more is read than `letters` will use."""
     sources = [source for source in read_sources(text) if source.vowelling != "none"]
@@ -49,9 +52,10 @@ def read_pool(text: Path, exponent: float, letters: int) -> SentencePool:
     for source, size in zip(sources, sizes, strict=True):
         passes = scale * size**exponent / (size or 1)
         lines = (line for line in read_lines(source.train) if draw.random() < passes)
-        if sentences := list(vowelled_sentences(lines, source.vowelling)):
+        other_style = bool(imitate) and source.name not in imitate
+        if sentences := list(vowelled_sentences(lines, source.vowelling, other_style)):
             train.append((sentences, round(len(sentences) * max(1, passes))))
-        dev += _dev_sentences(source.held_out, source.vowelling)
+        dev += _dev_sentences(source.held_out, source.vowelling, other_style)
     return SentencePool(train, dev)
 
 
@@ -64,14 +68,17 @@ def shuffled_batches(
     return draw.sample(batches, len(batches))
 
 
-def vowelled_sentences(lines: Iterable[str], vowelling: Vowelling) -> Iterator[Sentence]:
+def vowelled_sentences(
+    lines: Iterable[str], vowelling: Vowelling, other_style: bool = False
+) -> Iterator[Sentence]:
     for line in lines:
         words = line.split()
         for start in range(0, len(words), _LONGEST):
             text = " ".join(words[start : start + _LONGEST])
             if (bare := strip_marks(text)) != text:
-                yield Sentence(text, vowelling, len(bare))
+                yield Sentence(text, vowelling, len(bare), other_style=other_style)
 
 
-def _dev_sentences(file: Path, vowelling: Vowelling) -> list[Sentence]:
-    return list(islice(vowelled_sentences(read_lines(file), vowelling), _DEV_SENTENCES_A_SOURCE))
+def _dev_sentences(file: Path, vowelling: Vowelling, other_style: bool = False) -> list[Sentence]:
+    sentences = vowelled_sentences(read_lines(file), vowelling, other_style)
+    return list(islice(sentences, _DEV_SENTENCES_A_SOURCE))

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Makes a data folder of vowelled text without speech.
+#
+# usage: steps/import_texts.sh [options] [CORPUS]... OUT
+#   CORPUS                   a file with train, dev or test in its name, or a folder of such files
+#   OUT                      gets each role's transcripts.tsv, and the test tables
+
+. "${NUTQ_ROOT:-$(dirname "$0")/..}/utils/step.sh"
+out=${*: -1} corpora=("${@:1:$#-1}")
+program=$(recipe_file local/texts.py)
+
+begin_step "$out" "${corpora[@]/#/--reads=}" --values "${corpora[@]##*/}" --code "$program"
+launch import_texts "$NUTQ_PYTHON" "$program" "${corpora[@]}" "$partial"
