@@ -45,5 +45,6 @@ def test_long_speech_is_cut_between_words_and_unsure_words_are_wildcards():
 
 
 def test_words_share_their_piece_by_length():
-    assert spread_words("a bcd", 1.0, 3.0, 0.5) == [("a", 1, 1.5, 0.5), ("bcd", 1.5, 3, 0.5)]
+    words = [RecognizedWord("a", 1, 1.5, 0.5), RecognizedWord("bcd", 1.5, 3, 0.5)]
+    assert spread_words("a bcd", 1.0, 3.0, 0.5) == words
     assert spread_words("", 1.0, 3.0, 0.5) == []

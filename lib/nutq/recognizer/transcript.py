@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from nutq.acoustic.model import FRAME_RATE
 from nutq.lexicon.units import Units
+from nutq.text import strip_marks
 
 
 class RecognizedWord(NamedTuple):
@@ -17,20 +18,74 @@ class RecognizedWord(NamedTuple):
     start: float  # seconds
     end: float
     confidence: float  # the probability that its letters are right
+    speaker: str | None = None
+
+
+class Segment(NamedTuple):
+    """One speaker's words, with no long pause among them. It has at least one."""
+
+    words: tuple[RecognizedWord, ...]
+    gender: str | None = None
+    bandwidth: str | None = None
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def start(self) -> float:
+        return self.words[0].start
+
+    @property
+    def end(self) -> float:
+        return self.words[-1].end
+
+    @property
+    def speaker(self) -> str | None:
+        return self.words[0].speaker
 
 
 class Transcript(str):
-    """The text, which also has its `words`."""
+    """The text, which also has its `words`, the same in `segments`, and the audio's `duration`."""
 
     words: tuple[RecognizedWord, ...]
+    segments: tuple[Segment, ...]
+    duration: float  # seconds
 
     def __new__(cls, words: Sequence[RecognizedWord]) -> Transcript:
+        """Of one segment, which ends the audio."""
         transcript = super().__new__(cls, " ".join(word.text for word in words))
         transcript.words = tuple(words)
+        transcript.segments = (Segment(transcript.words),) if words else ()
+        transcript.duration = words[-1].end if words else 0.0
         return transcript
 
     def __getnewargs__(self) -> tuple[tuple[RecognizedWord, ...]]:  # type: ignore[override]
         return (self.words,)
+
+    @classmethod
+    def of(cls, segments: Iterable[Segment], duration: float) -> Transcript:
+        segments = tuple(segments)
+        transcript = cls([word for segment in segments for word in segment.words])
+        transcript.segments, transcript.duration = segments, duration
+        return transcript
+
+    def shifted(self, seconds: float) -> Transcript:
+        """As if so much silence had come before the audio."""
+        words = (w._replace(start=w.start + seconds, end=w.end + seconds) for w in self.words)
+        return self._with(words, self.duration + seconds)
+
+    def respelt(self, forms: Iterable[str]) -> Transcript:
+        """With another form for each word."""
+        pairs = zip(self.words, forms, strict=True)
+        return self._with(iter([word._replace(text=form) for word, form in pairs]), self.duration)
+
+    def without_marks(self) -> Transcript:
+        return self.respelt(strip_marks(word.text) for word in self.words)
+
+    def _with(self, words: Iterator[RecognizedWord], duration: float) -> Transcript:
+        segments = (s._replace(words=tuple(islice(words, len(s.words)))) for s in self.segments)
+        return Transcript.of(segments, duration)
 
 
 def timed_transcript(texts: Iterable[str], arcs: np.ndarray, confidences: np.ndarray) -> Transcript:
