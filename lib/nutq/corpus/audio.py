@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -13,11 +13,12 @@ import soundfile
 import soxr
 from numpy.typing import NDArray
 
+from nutq.corpus.codecs import BLOCK_SECONDS, FFMPEG_SUFFIXES, PLAIN_SUFFIXES, decoded, unreadable
 from nutq.errors import UserError
 from nutq.tables import Row
 
 SAMPLE_RATE = 16_000
-AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".opus")
+AUDIO_SUFFIXES = PLAIN_SUFFIXES + FFMPEG_SUFFIXES
 _OVERRUN_SECONDS = 0.1  # segment times are rounded, so they may pass the audio's end by a little
 
 Samples = NDArray[np.float32]
@@ -41,41 +42,75 @@ class Clip:
         return cls(row.audio) if start is None else cls(row.audio, start, _seconds(row, "duration"))
 
     def read(self) -> Samples:
-        with self.open() as file:
-            first, count = self.span(file)
-            if first:
-                file.seek(first)
-            samples = file.read(count, dtype="float32", always_2d=True).mean(axis=1)
-            if file.samplerate != SAMPLE_RATE:
-                samples = soxr.resample(samples, file.samplerate, SAMPLE_RATE)
-        if not np.isfinite(samples).all():
-            raise UserError(f"{self.path}: the audio holds samples that are not numbers")
-        return np.asarray(samples, np.float32)
+        return np.concatenate([np.zeros(0, np.float32), *self.blocks()])
+
+    def blocks(self) -> Iterator[Samples]:
+        """The length in a header is not trusted: a file is read until its audio ends."""
+        self._check_file()
+        if self.duration is not None and self.duration < 0:
+            raise UserError(f"{self.path}: the end is not within the audio after {self.start:g} s")
+        mixer, resampler, seconds = _Mixer(), None, 0.0
+        with closing(decoded(self.path, self.start, self.duration)) as blocks:
+            for block, rate in blocks:
+                if not np.isfinite(block).all():
+                    raise UserError(f"{self.path}: the audio holds samples that are not numbers")
+                seconds += len(block) / rate
+                if rate == SAMPLE_RATE:
+                    yield mixer.mono(block)
+                else:
+                    resampler = resampler or soxr.ResampleStream(rate, SAMPLE_RATE, 1)
+                    yield resampler.resample_chunk(mixer.mono(block))
+        if resampler:
+            yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+        if seconds + _OVERRUN_SECONDS < (self.duration or 0) or (self.start and not seconds):
+            length = sum(len(block) / rate for block, rate in decoded(self.path))
+            self._check_span(length)
 
     def span(self, file: soundfile.SoundFile) -> tuple[int, int]:
         """The first sample and the number of samples, at the file's own rate."""
-        length = file.frames / file.samplerate
-        end = length if self.duration is None else self.start + self.duration
-        if self.start > min(end, length) or end > length + _OVERRUN_SECONDS:
-            raise UserError(
-                f"{self.path}: {self.start:g} to {end:g} s is not within its {length:.2f} s"
-            )
+        end = self._check_span(file.frames / file.samplerate)
         first = round(self.start * file.samplerate)
         return first, min(round(end * file.samplerate), file.frames) - first
 
     @contextmanager
     def open(self) -> Iterator[soundfile.SoundFile]:
-        if not self.path.is_file():
-            raise UserError(f"{self.path}: no such audio file")
-        formats = ", ".join(AUDIO_SUFFIXES)
-        if self.path.suffix.lower() == ".raw":  # for which soundfile wants to be told the rate
-            raise UserError(f"{self.path}: unreadable audio (it has no header); use {formats}")
+        """For the header and for random access, which only the plain formats give."""
+        self._check_file()
         try:
             with soundfile.SoundFile(self.path) as file:
                 yield file
         except soundfile.LibsndfileError as error:
-            reason = error.error_string.rstrip(".")
-            raise UserError(f"{self.path}: unreadable audio ({reason}); use {formats}") from None
+            raise unreadable(self.path, error.error_string) from None
+
+    def _check_file(self) -> None:
+        if not self.path.is_file():
+            raise UserError(f"{self.path}: no such audio file")
+        if self.path.suffix.lower() == ".raw":  # for which soundfile wants to be told the rate
+            raise unreadable(self.path, "it has no header")
+
+    def _check_span(self, length: float) -> float:
+        end = length if self.duration is None else self.start + self.duration
+        if self.start > min(end, length) or end > length + _OVERRUN_SECONDS:
+            raise UserError(
+                f"{self.path}: {self.start:g} to {end:g} s is not within its {length:.2f} s"
+            )
+        return end
+
+
+class _Mixer:
+    """Averages channels. One that opposes the loudest is turned over, or the two would cancel."""
+
+    def __init__(self) -> None:
+        self.products = np.zeros(())
+
+    def mono(self, block: Samples) -> Samples:
+        if block.shape[1] == 1:
+            return block[:, 0]
+        self.products = self.products / 2 + block.T @ block
+        powers = self.products.diagonal()
+        lead = np.argmax(powers >= powers.max() / 2)  # the first of equals, so it does not flicker
+        opposed = self.products[lead] < -0.5 * np.sqrt(powers * powers[lead])
+        return block @ (np.where(opposed, -1, 1) / len(powers)).astype(np.float32)
 
 
 Sound = str | PathLike[str] | Clip | np.ndarray
@@ -88,6 +123,14 @@ def samples_of(audio: Sound) -> Samples:
     if audio.ndim != 1 or audio.dtype.kind != "f":
         raise UserError("samples must be one channel of floats, at 16 kHz")
     return np.ascontiguousarray(audio, np.float32)
+
+
+def blocks_of(audio: Sound) -> Iterator[Samples]:
+    """The same samples as `samples_of`, a few seconds at a time."""
+    if not isinstance(audio, np.ndarray):
+        return (audio if isinstance(audio, Clip) else Clip(Path(audio))).blocks()
+    samples, size = samples_of(audio), BLOCK_SECONDS * SAMPLE_RATE
+    return (samples[first : first + size] for first in range(0, len(samples), size))
 
 
 def _seconds(row: Row, column: str) -> float | None:
