@@ -6,6 +6,7 @@ from nutq.settings.acoustic import AcousticSettings, AdaptationSettings, Inferen
 from nutq.settings.lexicon import LexiconSettings
 from nutq.settings.lm import LmSettings
 from nutq.settings.models import DataSettings, TextAsrSettings, TextModelSettings
+from nutq.settings.partition import PartitionSettings
 from nutq.settings.refine import RefineSettings
 from nutq.settings.search import AblationSettings, GrammarSettings, GraphSettings, SearchSettings
 from nutq.settings.text import TextSettings
@@ -36,3 +37,4 @@ class Settings:
     lm: LmSettings = LmSettings()
     lexicon: LexiconSettings = LexiconSettings()
     refine: RefineSettings = RefineSettings()
+    partition: PartitionSettings = PartitionSettings()
