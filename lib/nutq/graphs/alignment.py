@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nutq.graphs.vowelling import NO_CHOICE, GivenWord, vowelling_graph
+from nutq.graphs.vowelling import NO_CHOICE, GivenWord, spells_by_letter, vowelling_graph
 from nutq.lexicon.units import Units
 from nutq.search.decoder import search_to_the_end
 from nutq.search.forward_backward import forward_backward
 from nutq.search.graph import NO_LABEL
 from nutq.search.hlg import expand, labels_of
 from nutq.settings.search import SearchSettings, Weights
-from nutq.text import MARKS, join_marks, split_marks
+from nutq.text import MARKS, allowed_marks, join_marks, split_marks
 
 _SEARCH = SearchSettings(
     beam=60.0, unit_beam=np.inf, max_active=500, lattice_beam=0.0, weights=Weights(1.0, 1.0, 0.0)
@@ -31,6 +31,12 @@ class Alignment(NamedTuple):
     words: list[AlignedWord]
     acoustic: float  # the log probability of the path, over all frames
     score: float  # with the weights added
+
+
+class TimedLetters(NamedTuple):
+    form: str  # with the marks that were heard, where it had none and the units can tell
+    edges: list[float]  # the frame at which each letter starts, then the word's end
+    fit: float  # its path's probability against the audio's own best, for each letter
 
 
 def align_words(
@@ -63,6 +69,34 @@ def mark_posteriors(
         elif choice != NO_CHOICE:
             marks.flat[choice] += use
     return posteriors
+
+
+def align_letters(
+    words: Sequence[str], units: Units, log_probs: np.ndarray
+) -> list[TimedLetters] | None:
+    """For normalized words, or None if they cannot fit the frames. Where the units do not spell a
+    word letter by letter, its letters share its time evenly."""
+    given = [_as_marked(word, units) for word in words]
+    shortfalls = _with_any_speech(log_probs - log_probs.max(1, keepdims=True), units)
+    if (lattice := search_to_the_end(vowelling_graph(given, units), shortfalls, _SEARCH)) is None:
+        return None
+    arcs, timed = lattice.best_path(_SEARCH.weights).arcs, []
+    for index, (form, start, end) in enumerate(_read_path(arcs, given)):
+        own, size = arcs[arcs["word"] == index], len(given[index].letters)
+        starts = own["start"][own["form"] != NO_CHOICE]
+        edges = np.append(starts, end) if len(starts) == size else np.linspace(start, end, size + 1)
+        fit = float(np.exp(own["acoustic"].sum() / size))
+        heard = units.writes_marks and given[index].mark_weights is not None
+        timed.append(TimedLetters(form if heard else words[index], edges.tolist(), fit))
+    return timed
+
+
+def _as_marked(word: str, units: Units) -> GivenWord:
+    letters, classes = split_marks(word)
+    if not spells_by_letter(letters, units):
+        return GivenWord(letters, forms={word: 0.0})
+    allowed = np.array(allowed_marks(letters, classes, "partial"))[:, None]
+    return GivenWord(letters, np.where(allowed >> np.arange(len(MARKS)) & 1, 0.0, -np.inf))
 
 
 def _with_any_speech(log_probs: np.ndarray, units: Units) -> np.ndarray:

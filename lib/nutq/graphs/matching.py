@@ -16,7 +16,7 @@ from nutq.search.gapped import UNPAIRED, Scores, anchors, band_around, best_runs
 _MISHEARD, _ADDED, _MISSED, _SPACE_ERROR = 0.15, 0.1, 0.08, 0.3
 _WILDCARD, _UNUSED_WILDCARD = 0.3, -0.02  # in nats, as are the next two
 _EDGE, _EDGE_IN_A_PAUSE = -7.0, -4.0
-_CHANCE = 3.0  # a run must score this many times the log of the mismatch on each side of it
+_CHANCE = 1.5  # a run must score this many times the log of the mismatch on each side of it
 _PRIOR_SOUNDS = 30  # the weight of even odds, against the letters' shares in this audio
 _FEWEST_LETTERS = 3  # of speech that is listed as untranscribed
 # In seconds:
@@ -36,6 +36,13 @@ class Match(NamedTuple):
     stretches: list[Stretch]
     unspoken: list[range]  # words
     untranscribed: list[range]  # frames of speech that is in no stretch
+
+    def without(self, dropped: Sequence[Stretch]) -> Match:
+        """With these stretches taken for unspoken words and untranscribed speech."""
+        kept = [stretch for stretch in self.stretches if stretch not in dropped]
+        words = sum(map(len, self.unspoken)) + sum(len(each.words) for each in self.stretches)
+        speech = self.untranscribed + [stretch.frames for stretch in dropped]
+        return Match(kept, _between(kept, words), sorted(speech, key=lambda frames: frames.start))
 
 
 def match_transcript(
@@ -65,9 +72,17 @@ def match_transcript(
             Stretch(own[start:stop], range(int(starts[start]), int(ends[stop - 1])))
             for start, stop in pairwise(_cuts(spans / frame_rate))
         ]
-    edges = [0, *(edge for s in stretches for edge in (s.words.start, s.words.stop)), len(words)]
-    unspoken = filter(None, map(range, edges[::2], edges[1::2]))
-    return Match(stretches, list(unspoken), _speech(letters, ~matched, frame_rate))
+    return Match(stretches, _between(stretches, len(words)), _speech(letters, ~matched, frame_rate))
+
+
+def covering(match: Match, words: int, frames: int) -> list[Stretch]:
+    """For a transcript that is known to be exact: stretches that leave out no word and no frame."""
+    cuts = [(0, 0)]
+    for before, after in pairwise(match.stretches):
+        if before.words.stop == after.words.start:
+            cuts.append((after.words.start, (before.frames.stop + after.frames.start) // 2))
+    cuts.append((words, frames))
+    return [Stretch(*map(range, start, end)) for start, end in pairwise(cuts) if words]
 
 
 def _spoken_runs(
@@ -113,11 +128,9 @@ def _beyond_chance(runs: np.ndarray, scores: Scores) -> np.ndarray:
     """Where much speech and much text are both left over, some words agree by chance."""
     sounds, tokens = len(scores.sound_edge) - 1, len(scores.token_edge) - 1
     while True:
-        left_over = np.minimum(
-            np.append(runs["sound"], sounds) - np.append(0, runs["sound_end"]),
-            np.append(runs["token"], tokens) - np.append(0, runs["token_end"]),
-        )
-        chance = _CHANCE * np.log1p(left_over)
+        unmatched_sounds = np.append(runs["sound"], sounds) - np.append(0, runs["sound_end"])
+        unmatched_tokens = np.append(runs["token"], tokens) - np.append(0, runs["token_end"])
+        chance = _CHANCE * np.log((1 + unmatched_sounds) * (1 + unmatched_tokens))
         if (real := runs["score"] > chance[:-1] + chance[1:]).all():
             return runs
         runs = runs[real]
@@ -132,6 +145,11 @@ def _cuts(spans: np.ndarray) -> list[int]:
         shorter = np.minimum(spans[lasts, 1] - spans[first, 0], spans[-1, 1] - spans[lasts + 1, 0])
         cuts.append(first + 1 + int(np.argmax(pauses[lasts] * shorter.clip(1, _LONG_ENOUGH))))
     return [*cuts, len(spans)]
+
+
+def _between(stretches: Sequence[Stretch], words: int) -> list[range]:
+    edges = [0, *(edge for own, _ in stretches for edge in (own.start, own.stop)), words]
+    return list(filter(None, map(range, edges[::2], edges[1::2])))
 
 
 def _speech(letters: Sounds, among: np.ndarray, frame_rate: int) -> list[range]:

@@ -108,20 +108,20 @@ def _forward(
     """Each cell's last move in a run and in a gap, and whether the best path ends in a run."""
     moves = np.empty(offsets[-1], np.uint8)
     run, gap = np.full(len(tokens) + 1, -np.inf), np.full(len(tokens) + 1, -np.inf)
+    run[0] = gap[0] = 0.0
     for s in range(len(low)):
         diagonal = run[low[s] - 1] if s and low[s] > low[s - 1] else -np.inf
         for t in range(low[s], high[s] + 1):
-            inside = outside = -np.inf if s or t else 0.0
-            inside_move, outside_move = _INSERT, _PASS_SOUND
-            if s:
-                inside, outside = run[t] + insert[s - 1], gap[t]
-                if t and (score := diagonal + pair[s - 1, tokens[t - 1]]) > inside:
-                    inside, inside_move = score, _PAIR
-            if t > low[s]:
-                if (score := run[t - 1] + delete[tokens[t - 1]]) > inside:
-                    inside, inside_move = score, _DELETE
-                if gap[t - 1] > outside:
-                    outside, outside_move = gap[t - 1], _PASS_TOKEN
+            inside = run[t] + insert[s - 1] if s else run[t]
+            inside_move, outside, outside_move = _INSERT, gap[t], _PASS_SOUND
+            paired = diagonal + pair[s - 1, tokens[t - 1]] if s and t else -np.inf
+            deleted = run[t - 1] + delete[tokens[t - 1]] if t > low[s] else -np.inf
+            if paired > inside:
+                inside, inside_move = paired, _PAIR
+            if deleted > inside:
+                inside, inside_move = deleted, _DELETE
+            if t > low[s] and gap[t - 1] > outside:
+                outside, outside_move = gap[t - 1], _PASS_TOKEN
             edge = sound_edge[s] + token_edge[t]
             if outside + edge > inside:
                 inside, inside_move = outside + edge, _FROM_GAP
