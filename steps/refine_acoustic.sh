@@ -8,9 +8,10 @@
 #   OUT                      as that of train_acoustic.sh
 #
 #   --transcripts DIR        train on these, made by vowel_transcripts.sh --prepared
+#   --segments DIR           and on these in place of the long rows, made by cut_long_rows.sh
 #   --mmi                    mix boosted MMI with CTC
 
-transcripts='' mmi=false
+transcripts='' segments='' mmi=false
 . "${NUTQ_ROOT:-$(dirname "$0")/..}/utils/step.sh"
 . "$NUTQ_ROOT/utils/acoustic_step.sh"
 data=$1 acoustic=$2 text_model=$3 lexicon=$4 out=$5
@@ -23,6 +24,7 @@ if $mmi; then keys+=(refine.mmi) options+=(--mmi); fi
 if [[ -n $transcripts ]]; then
   inputs+=("$transcripts/sure.tsv") options+=(--transcripts "$transcripts")
 fi
+if [[ -n $segments ]]; then inputs+=("$segments/segments.tsv") options+=(--segments "$segments"); fi
 
 begin_step "$out" --trained --reads "${inputs[@]}" "$acoustic" --settings "${keys[@]}" \
   --ignore refine.training.checkpoint_seconds

@@ -7,8 +7,9 @@
 #   OUT                      gets <set>.tsv
 #
 #   --prepared               CORPUS is train/ in the folder that prepare_data.sh made
+#   --segments DIR           with that: these in place of the long rows, made by cut_long_rows.sh
 
-prepared=false
+prepared=false segments=''
 . "${NUTQ_ROOT:-$(dirname "$0")/..}/utils/step.sh"
 corpora=("${@:1:$#-4}") models=("${@: -4:3}") out=${*: -1}
 
@@ -18,6 +19,7 @@ if $prepared; then
 else # a corpus's place names its sets, and says where their audio lies
   mapfile -t places < <(realpath -ms -- "${corpora[@]}")
 fi
+if [[ -n $segments ]]; then inputs+=("$segments/segments.tsv") options+=(--segments "$segments"); fi
 begin_step "$out" --reads "${inputs[@]}" "${models[@]}" --values "${places[@]}" \
   --settings inference refine.{least_confidence,most_shortfall}
 launch vowel_transcripts nutq vowel-transcripts "${settings[@]}" "${options[@]}" \

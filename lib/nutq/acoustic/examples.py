@@ -38,13 +38,17 @@ class Example:
     labels: int  # the frames that it needs
 
 
+def frames_of(row: Row) -> int:
+    return int(float(row["duration"]) * FRAME_RATE + 1e-6)
+
+
 def usable_examples(
     rows: Iterable[Row], units: Units
 ) -> tuple[list[Example], Counter[tuple[str, str]]]:
     """The examples among a role's rows, and how many each set lost for each reason."""
     examples, set_aside = [], Counter[tuple[str, str]]()
     for row in rows:
-        text, frames = normalize(row["text"]), int(float(row["duration"]) * FRAME_RATE + 1e-6)
+        text, frames = normalize(row["text"]), frames_of(row)
         labels = frames_needed(text, units)
         if frames > MAX_FRAMES:
             set_aside[row["set"], f"longer than {MAX_FRAMES // FRAME_RATE} s"] += 1

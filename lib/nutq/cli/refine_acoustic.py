@@ -1,4 +1,5 @@
 """Train an acoustic model further: on the transcripts that it vowelled, with boosted MMI, or both.
+The segments that it cut from long rows take their place.
 
 Run again after an interruption, it resumes."""
 
@@ -24,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--transcripts", type=Path, metavar="DIR", help="the output of vowel-transcripts --prepared"
     )
+    parser.add_argument("--segments", type=Path, metavar="DIR", help="the output of cut-long-rows")
     parser.add_argument("--mmi", action="store_true", help="mix in MMI, as refine.mmi says")
     add_prior_arguments(parser)
     add_settings_arguments(parser)
@@ -36,6 +38,7 @@ def run(args: Namespace) -> None:
     from nutq.acoustic.task import CtcTask
     from nutq.corpus.sets import read_rows
     from nutq.lexicon.units import load_units
+    from nutq.refine.long_rows import with_segments
     from nutq.refine.transcripts import SURE_TRANSCRIPTS, with_sure_texts
     from nutq.training.loop import train
 
@@ -46,6 +49,8 @@ def run(args: Namespace) -> None:
         raise UserError("--mmi needs a refine.mmi.weight above 0")
     settings = replace(settings, encoder_learning_rate=refine.encoder_learning_rate)
     units, rows = load_units(args.acoustic / "units.json"), read_rows(args.data / "train")
+    if args.segments:
+        rows = with_segments(rows, args.segments)
     if args.transcripts:
         sure = read_table(args.transcripts / SURE_TRANSCRIPTS, ["set", "utterance", "text"])
         rows = with_sure_texts(rows, {(row["set"], row["utterance"]): row["text"] for row in sure})

@@ -2,7 +2,8 @@
 
 Every row comes back with its columns, and with these: `confidence`, the mean of its words';
 `doubtful`, the words to check; and `flag`, which is "marks differ" where the audio overruled a mark
-that the text was sure of, and "words differ" or "no audio" where only the text could be used."""
+that the text was sure of, "words differ" or "no audio" where only the text could be used, and "some
+words differ" where that holds for part of a long row."""
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
@@ -26,6 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="CORPUS is train/ in prepare-data's output: take its sets that are not fully vowelled",
     )
+    parser.add_argument(
+        "--segments", type=Path, metavar="DIR", help="with --prepared: the output of cut-long-rows"
+    )
     add_settings_arguments(parser)
 
 
@@ -35,10 +39,13 @@ def run(args: Namespace) -> None:
     from nutq.corpus.sets import read_sets
     from nutq.lexicon.lexicon import Lexicon
     from nutq.lexicon.units import load_units
+    from nutq.refine.long_rows import with_segments
     from nutq.refine.transcripts import NO_AUDIO, OTHER_WORDS, SURE_TRANSCRIPTS, Voweller
     from nutq.search.threads import in_threads
     from nutq.text_model.model import TextModel
 
+    if args.segments and not args.prepared:
+        raise UserError("--segments needs --prepared")
     settings, units = settings_from(args), load_units(args.acoustic / "units.json")
     if not units.writes_marks:
         raise UserError(f"{units.name} do not tell one vowelling from another")
@@ -47,6 +54,8 @@ def run(args: Namespace) -> None:
     if args.prepared:
         sets = {name: rows for role in args.corpora for name, rows in read_sets(role).items()}
         sets = {name: rows for name, rows in sets.items() if rows[0]["vowelling"] != "full"}
+        if args.segments:
+            sets = {name: with_segments(rows, args.segments) for name, rows in sets.items()}
     else:
         sets = read_corpora(args.corpora, args.out)
     for name, rows in sets.items():

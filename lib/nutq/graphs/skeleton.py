@@ -60,7 +60,9 @@ class Skeleton:
     def _spell(self, word: str) -> list[int]:
         ids = next((ids for ids, _ in self.units.spell(word)), ())
         most = sum(_LETTERS_A_DIGIT if character.isdigit() else 2 for character in word)
-        return [symbol for unit in ids for symbol in self._spellings[unit]] or [self.wildcard] * most
+        return [symbol for unit in ids for symbol in self._spellings[unit]] or [
+            self.wildcard
+        ] * most
 
 
 def _letters(symbol: str, units: Units) -> str:

@@ -8,11 +8,14 @@ from statistics import fmean
 from threading import Lock
 from typing import NamedTuple
 
-from nutq.acoustic.model import AcousticModel
-from nutq.corpus.audio import Clip
+from nutq.acoustic.model import FRAME_RATE, MAX_FRAMES, AcousticModel
+from nutq.acoustic.posteriors import Posteriors
+from nutq.acoustic.streaming import hear_in_blocks
+from nutq.corpus.audio import Clip, Samples
 from nutq.diacritizer.fusion import FusionWeights, gather_evidence
 from nutq.diacritizer.review import ReviewedWord, from_audio_and_text, from_text
 from nutq.errors import UserError
+from nutq.graphs.matching import Stretch, match_transcript
 from nutq.lexicon.lexicon import Lexicon
 from nutq.lexicon.units import Units
 from nutq.progress import notify
@@ -23,6 +26,7 @@ from nutq.text_model.model import TextModel
 SURE_TRANSCRIPTS = "sure.tsv"
 COLUMNS = ("confidence", "flag", "doubtful")
 NO_AUDIO, OTHER_WORDS, OTHER_MARKS = "no audio", "words differ", "marks differ"
+SOME_WORDS = "some words differ"
 
 
 class VowelledRow(NamedTuple):
@@ -63,22 +67,34 @@ class Voweller:
     _turn: Lock = field(default_factory=Lock)  # the networks use all cores themselves
 
     def __call__(self, row: Row) -> VowelledRow:
-        """Where the audio cannot be read, or says other words, the text alone decides."""
+        """Where the audio cannot be read, or says other words, the text alone decides. A long row
+        is taken stretch by stretch."""
         sentence = normalize(row["text"])
         with self._turn:
             [log_probs] = self.text_model.mark_log_probs([sentence])
         evidence = gather_evidence(sentence, log_probs, self.lexicon)
         try:
-            samples = Clip.from_row(row).read()
+            heard = hear_in_blocks(Clip.from_row(row), self._listen).log_probs
         except UserError as error:
             notify(f"{row.where}: {str(error).removeprefix(row.where + ': ')}")
             return VowelledRow(row, from_text(evidence, self.weights), NO_AUDIO)
-        with self._turn:
-            heard = self.acoustic.posteriors(samples).log_probs
-        words = from_audio_and_text(evidence, heard, self.units, self.weights, self.most_shortfall)
-        if words is None:
-            return VowelledRow(row, from_text(evidence, self.weights), OTHER_WORDS)
+        stretches = [Stretch(range(len(evidence)), range(len(heard)))]
+        if len(heard) > MAX_FRAMES:
+            stretches = match_transcript(sentence.split(), self.units, heard, FRAME_RATE).stretches
+        words, by_text = from_text(evidence, self.weights), len(evidence)
+        for own, frames in stretches:
+            place, said = slice(own.start, own.stop), heard[frames.start : frames.stop]
+            if reviewed := from_audio_and_text(
+                evidence[place], said, self.units, self.weights, self.most_shortfall
+            ):
+                words[place], by_text = reviewed, by_text - len(own)
+        if by_text:
+            return VowelledRow(row, words, OTHER_WORDS if by_text == len(words) else SOME_WORDS)
         return VowelledRow(row, words, OTHER_MARKS * any(word.overruled for word in words))
+
+    def _listen(self, samples: Samples) -> Posteriors:
+        with self._turn:
+            return self.acoustic.posteriors(samples)
 
 
 def with_sure_texts(rows: Sequence[Row], texts: Mapping[tuple[str, str], str]) -> list[Row]:

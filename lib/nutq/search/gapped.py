@@ -53,7 +53,9 @@ def anchors(heard: np.ndarray, written: np.ndarray) -> np.ndarray:
     wanted, size = codes[: len(heard) - order + 1], len(written)
     index = np.sort(codes[len(heard) :] * size + np.arange(size - order + 1))
     due = np.searchsorted(index, wanted * size + np.arange(len(wanted)) * size // len(heard))
-    near = index[(due[:, None] + np.arange(_OCCURRENCES)[::-1] - _OCCURRENCES // 2).clip(0, len(index) - 1)]
+    near = index[
+        (due[:, None] + np.arange(_OCCURRENCES)[::-1] - _OCCURRENCES // 2).clip(0, len(index) - 1)
+    ]
     sounds, columns = np.nonzero(near // size == wanted[:, None])
     pairs = np.column_stack([sounds, near[sounds, columns] % size])
     return pairs[_longest_rise(pairs[:, 1].tolist())]
