@@ -67,14 +67,17 @@ stage_refine() {
   local pass model=acoustic
   choose_refined
   for ((pass = 1; pass <= passes; pass++)); do
-    step vowel_transcripts --prepared \
+    step cut_long_rows "$work"/{data/train,"$model","segments_$pass"}
+    step vowel_transcripts --prepared --segments "$work/segments_$pass" \
       "$work"/{data/train,"$model",text_model,lexicon,"transcripts_$pass"}
-    step refine_acoustic --transcripts "$work/transcripts_$pass" \
+    step refine_acoustic --segments "$work/segments_$pass" --transcripts "$work/transcripts_$pass" \
       "$work"/{data,"$model",text_model,lexicon,"acoustic_$pass"}
     model=acoustic_$pass
   done
   if [[ $acoustic != "$model" ]]; then
-    step refine_acoustic --mmi "$work"/{data,"$model",text_model,lexicon,"$acoustic"}
+    step cut_long_rows "$work"/{data/train,"$model",segments_mmi}
+    step refine_acoustic --segments "$work/segments_mmi" --mmi \
+      "$work"/{data,"$model",text_model,lexicon,"$acoustic"}
   fi
   if [[ $lexicon != lexicon ]]; then
     step estimate_pronunciations "$work"/{data,lexicon,"$acoustic","$lexicon"}

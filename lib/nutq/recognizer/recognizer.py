@@ -21,6 +21,7 @@ from nutq.diacritizer.fusion import FusionWeights, WordEvidence, gather_evidence
 from nutq.errors import UserError
 from nutq.graphs.alignment import align_words
 from nutq.progress import notify
+from nutq.recognizer.alignment import Alignment, align
 from nutq.recognizer.confidence import word_features
 from nutq.recognizer.folder import ModelFolder
 from nutq.recognizer.lattices import first_pass_lattice
@@ -120,13 +121,10 @@ class Recognizer:
             for line, words in zip(lines, self.evidence(list(map(normalize, lines))), strict=True)
         ]
 
-    def align(self, text: str, audio: Audio) -> list[TimedWord]:
-        """When each word of a vowelled or bare text was spoken, and with which marks."""
-        check_system(self.model, "diacritics", "default")
-        [evidence] = self.evidence([normalize(text)])
-        if (words := self.fuse(evidence, self.listen(audio), self.model.tuning.with_audio)) is None:
-            raise UserError("the audio is too short for its text")
-        return words
+    def align(self, text: str, audio: Audio, *, exact: bool = False) -> Alignment:
+        """When each word and letter of a vowelled or bare text was spoken, and with which marks.
+        What does not match is listed; an `exact` text is trusted, and all its words get times."""
+        return align(self, text, audio, exact)
 
     def speaker(self) -> Speaker:
         """A recognizer for one speaker, which adapts as it is given their speech."""
