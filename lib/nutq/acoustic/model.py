@@ -41,15 +41,24 @@ class AcousticModel(StoredModel):
 
     @classmethod
     def for_inference(cls, folder: str | Path, precision: Precision) -> Self:
-        model = cls.load(folder).requires_grad_(False)
+        return cls.load(folder).inferring(precision)
+
+    def inferring(self, precision: Precision) -> Self:
+        """The same model, no longer fit for training."""
+        self.eval().requires_grad_(False)
         if precision == "bfloat16" or (precision == "auto" and has_bfloat16()):
-            model.arithmetic = torch.bfloat16
-            for module in model.encoder.blocks.modules():
+            self.arithmetic = torch.bfloat16
+            for module in self.encoder.blocks.modules():
                 if isinstance(module, nn.Linear):
                     module.bfloat16()
         elif precision == "int8":
-            model._quantize()
-        return model
+            self._quantize()
+        return self
+
+    @property
+    def suits_threads(self) -> bool:
+        """Whether it can hear several clips at once, on a core each."""
+        return self.device.type == "cpu" and self.encoder.reentrant
 
     def forward(self, features: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
         """(batch, steps, bins) -> log probabilities (batch, frames, units)"""

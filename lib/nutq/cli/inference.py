@@ -6,18 +6,24 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 from nutq.errors import UserError
 from nutq.progress import notify, progress
+from nutq.recognizer.cores import MOST_THREADS
 from nutq.tables import Row, write_table
 
+if TYPE_CHECKING:
+    from nutq.recognizer.recognizer import Recognizer
+
 Cells = Mapping[str, Any]
-MOST_THREADS = 8  # with more cores than this, the networks use them all for each row in turn
+Done = TypeVar("Done")
 
 
 def add_model_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--model", type=Path, required=True, metavar="DIR", help="a model folder")
+    parser.add_argument(
+        "--model", required=True, metavar="DIR", help="a model folder, or a name on the hub"
+    )
     parser.add_argument("--output", type=Path, metavar="FILE", help="instead of stdout")
 
 
@@ -51,22 +57,35 @@ def write_results(
     """A bad row is reported and left out; the rest are written, and then the command fails."""
     from nutq.search.threads import in_threads
 
-    def attempt(row: Row) -> list[Cells] | None:
-        try:
-            return list(process(row))
-        except UserError as error:
-            named = not row.line or str(error).startswith(row.where)
-            notify(str(error) if named else f"{row.where}: {error}")
-            return None
+    def cells_of(row: Row) -> list[Cells] | None:
+        return attempt(row, lambda: list(process(row)))
 
-    inputs = {row.file for row in rows} | {row.audio for row in rows if row.get("path")}
-    with output_stream(output, inputs.union(also_read)) as stream:
-        results = list(progress(in_threads(attempt, rows, MOST_THREADS), "working", len(rows)))
+    with output_stream(output, files_of(rows).union(also_read)) as stream:
+        results = list(progress(in_threads(cells_of, rows, MOST_THREADS), "working", len(rows)))
         write(stream, [cells for result in results for cells in result or ()], columns)
-    if failures := results.count(None):
-        raise UserError(f"{failures} of {len(rows)} failed, and are left out")
+    fail_if_any(results.count(None), len(rows))
 
 
-def without_spaces(name: str) -> str:
-    """An id for the formats that part their fields by spaces."""
-    return "_".join(name.split())
+def attempt(row: Row, work: Callable[[], Done]) -> Done | None:
+    """None if the row is bad, which is then reported."""
+    try:
+        return work()
+    except (UserError, OSError) as error:
+        named = not row.line or str(error).startswith(row.where)
+        notify(str(error) if named else f"{row.where}: {error}")
+        return None
+
+
+def fail_if_any(failures: int, rows: int) -> None:
+    if failures:
+        raise UserError(f"{failures} of {rows} failed, and are left out")
+
+
+def files_of(rows: Sequence[Row]) -> set[Path]:
+    return {row.file for row in rows} | {row.audio for row in rows if row.get("path")}
+
+
+def share_cores(recognizer: "Recognizer", clips: int) -> None:
+    """Give each clip a core, if there are enough of them to keep every core busy."""
+    if clips >= 2 * MOST_THREADS:
+        recognizer.use_a_core_a_thread(MOST_THREADS)

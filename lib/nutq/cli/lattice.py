@@ -18,10 +18,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nutq.cli.inference import Cells, output_stream, without_spaces
+from nutq.cli.inference import Cells, output_stream
 from nutq.cli.options import add_settings_arguments, settings_from
 from nutq.errors import UserError
 from nutq.progress import notify
+from nutq.recognizer.formats import without_spaces
 from nutq.tables import read_table, write_table
 
 if TYPE_CHECKING:

@@ -1,26 +1,24 @@
-"""Speech to vowelled text.
+"""Speech to vowelled text, from audio or video of any length.
 
-The output is a TSV of id and text. The formats json and ctm also give each word's time, in
-seconds of the file, and its confidence."""
+The output is a TSV of id and text. The other formats give times, in seconds of the file, and some
+give confidences and speakers. For several recordings in srt, vtt or textgrid, give a folder as
+--output."""
 
-import json
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TextIO
 
 import nutq
-from nutq.cli.inference import (
-    MOST_THREADS,
-    Cells,
-    add_model_arguments,
-    without_spaces,
-    write_results,
-)
+from nutq.cli.inference import add_model_arguments, attempt, files_of, share_cores
+from nutq.cli.transcripts import Destination, add_format_argument, format_of, recording_of
 from nutq.errors import UserError
+from nutq.progress import progress
+from nutq.recognizer.cores import MOST_THREADS
+from nutq.recognizer.formats import Result
 from nutq.recognizer.systems import SYSTEMS, WHISPER_SYSTEMS
-from nutq.tables import Row, is_table, read_table, write_table
+from nutq.tables import Row, is_table, read_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,17 +27,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="INPUT",
-        help="audio files, folders of them, or tables with id and path",
+        help="audio or video files, folders of them, or tables with id and path",
     )
     add_model_arguments(parser)
+    add_format_argument(parser)
+    parser.add_argument("--no-marks", action="store_true", help="write only the letters")
+    parser.add_argument("--speakers", action="store_true", help="show them in tsv, text and srt")
+    parser.add_argument(
+        "--text-model", metavar="DIR", help="a model folder that vowels a public checkpoint's words"
+    )
     parser.add_argument("--system", choices=SYSTEMS["asr"], default="default")
     parser.add_argument(
-        "--passes",
-        type=int,
-        choices=(1, 2),
-        help="of the system adapted, which fits a transform to each speaker of a table",
+        "--passes", type=int, choices=(1, 2, 3), help="each after the first adapts to the speakers"
     )
-    parser.add_argument("--format", choices=("tsv", "json", "ctm"), default="tsv")
+    parser.add_argument("--group", metavar="FIELD=VALUE", help="use the model for this group")
     parser.add_argument(
         "--grammar", type=Path, metavar="FILE", help="hear only these phrases, one on each line"
     )
@@ -49,59 +50,57 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    import numpy as np
+    rows = _named([row for path in args.inputs for row in _rows(path)])
+    form, lists = format_of(args.format, args.output), filter(None, (args.grammar, args.boost))
+    destination = Destination(rows, form, args.output, files_of(rows).union(lists))
+    begin = _transcriber(args, rows, speakers=args.speakers or form.has_speakers)
+
+    from nutq.search.threads import in_threads
+
+    begun = in_threads(lambda row: attempt(row, partial(begin, row)), rows, MOST_THREADS)
+    results = (finish and attempt(row, finish) for row, finish in zip(rows, begun, strict=True))
+    destination.write(progress(results, "working", len(rows)), args.speakers)
+
+
+def _transcriber(
+    args: Namespace, rows: list[Row], speakers: bool
+) -> Callable[[Row], Callable[[], Result]]:
+    """A thread begins each row, and does a short one whole. A long one is left for the main thread
+    to finish, so that one at a time has the cores and the memory, and can be interrupted."""
+    from dataclasses import replace
 
     from nutq.corpus.audio import Clip
-    from nutq.recognizer.phrases import read_phrases
-    from nutq.recognizer.speaker import adapted_speakers, speaker_of
+    from nutq.recognizer.passes import last_transcript
+    from nutq.recognizer.recordings import Recording
+    from nutq.recognizer.request import requested
+    from nutq.recognizer.speaker import adapted_speakers
 
-    rows = _named([row for path in args.inputs for row in _rows(path)])
-    files = {name: file for name in ("grammar", "boost") if (file := getattr(args, name))}
-    phrases = {name: read_phrases(file) for name, file in files.items()}
-    if args.passes and args.system != "adapted":
-        raise UserError("--passes needs --system adapted")
-    recognizer = nutq.load(args.model)
+    recognizer = nutq.load(args.model, args.text_model)
+    options = args.system, args.grammar, args.boost, args.passes, speakers, args.group
     # So that a fault of the options or the model is reported once, and not for every row.
-    recognizer.transcribe(np.zeros(0), args.system, **phrases)
-    if args.system == "adapted":
-        speakers = adapted_speakers(recognizer, rows, args.passes or recognizer.adaptation_passes)
-    elif len(rows) >= 2 * MOST_THREADS and args.system not in WHISPER_SYSTEMS:
-        recognizer.use_a_core_a_thread(MOST_THREADS)
+    request = requested(recognizer, *options)
+    recognizer.groups.choose(request.group, {}).prepare(request.system, **request.phrases)
+    named = [row for row in rows if row.get("speaker") and request.passes > 1]
+    adapted = adapted_speakers(recognizer, named, request.passes - 1, request.group)
+    if request.passes == 1 and request.system not in WHISPER_SYSTEMS:
+        share_cores(recognizer, len(rows))
 
-    def transcribed(row: Row) -> Sequence[Cells]:
-        clip = Clip.from_row(row)
-        if args.system == "adapted":
-            transcript = recognizer.transcribe(
-                speakers[speaker_of(row)].listen(clip), "default", **phrases
-            )
+    def transcribed(row: Row, recording: Recording, start: float) -> Result:
+        if speaker := adapted.get(row.get("speaker", "")):
+            text = last_transcript(speaker.recognizer, recording, replace(request, passes=1))
         else:
-            transcript = recognizer.transcribe(clip, args.system, **phrases)
-        words = [
-            {
-                "text": word.text,
-                "start": round(clip.start + word.start, 2),
-                "end": round(clip.start + word.end, 2),
-                "confidence": round(word.confidence, 3),
-            }
-            for word in transcript.words
-        ]
-        if args.format != "ctm":
-            return [{"id": row["id"], "text": transcript, "words": words}]
-        recording = clip.path.stem if row.get("start") or row.get("end") else row["id"]
-        return [{"recording": without_spaces(recording), **word} for word in words]
+            text = last_transcript(recognizer, recording, request.knowing(row))
+        text = (text.spoken_by(row["speaker"]) if row.get("speaker") else text).shifted(start)
+        return Result(row["id"], recording_of(row), text.without_marks() if args.no_marks else text)
 
-    write = {"tsv": write_table, "json": _write_json, "ctm": _write_ctm}[args.format]
-    write_results(rows, transcribed, ["id", "text"], args.output, write, files.values())
+    def begin(row: Row) -> Callable[[], Result]:
+        recording = Recording(clip := Clip.from_row(row))
+        if not recording.is_short:
+            return partial(transcribed, row, recording, clip.start)
+        result = transcribed(row, recording, clip.start)
+        return lambda: result
 
-
-def _write_json(stream: TextIO, results: Sequence[Cells], _: Sequence[str]) -> None:
-    stream.write(json.dumps(results, ensure_ascii=False, indent=1) + "\n")
-
-
-def _write_ctm(stream: TextIO, words: Sequence[Cells], _: Sequence[str]) -> None:
-    for word in words:
-        line = "{recording} 1 {start:.2f} {duration:.2f} {text} {confidence:.3f}\n"
-        stream.write(line.format(duration=word["end"] - word["start"], **word))
+    return begin
 
 
 def _rows(path: Path) -> list[Row]:

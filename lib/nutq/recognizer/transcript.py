@@ -80,6 +80,9 @@ class Transcript(str):
         pairs = zip(self.words, forms, strict=True)
         return self._with(iter([word._replace(text=form) for word, form in pairs]), self.duration)
 
+    def spoken_by(self, speaker: str) -> Transcript:
+        return self._with((word._replace(speaker=speaker) for word in self.words), self.duration)
+
     def without_marks(self) -> Transcript:
         return self.respelt(strip_marks(word.text) for word in self.words)
 

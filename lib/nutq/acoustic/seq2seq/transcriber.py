@@ -15,7 +15,7 @@ from nutq.acoustic.model import FRAME_RATE, MAX_FRAMES
 from nutq.acoustic.posteriors import Posteriors
 from nutq.acoustic.seq2seq.model import Seq2SeqModel
 from nutq.acoustic.seq2seq.spans import Span
-from nutq.corpus.audio import Samples
+from nutq.corpus.audio import SAMPLE_RATE, Samples
 from nutq.errors import UserError
 from nutq.lexicon.units import Units
 from nutq.settings.acoustic import Precision
@@ -25,6 +25,8 @@ from nutq.training.devices import has_bfloat16, mixed_precision
 _USUAL_TEXT = "ذَهَبَ الْوَلَدُ إِلَى الْمَدْرَسَةِ فِي الصَّبَاحِ"  # shows what a vowelled letter costs in tokens
 _FULLEST = 0.8  # the share of the token limit that a span is expected to fill, at most
 _LOOP_FACTOR, _SPARE_TOKENS = 2, 16  # a decoder that writes more than expected by these is looping
+_TOKENS_A_SECOND = 20  # enough for fast speech with all its marks
+_SHORTEST_CUT = 4.0  # seconds. Of a loop in less, each word is kept once
 
 
 @dataclass(frozen=True)
@@ -77,26 +79,50 @@ class WhisperTranscriber:
         too_wordy = expected > _FULLEST * self.model.most_tokens and span.words > 1
         if len(span) <= MAX_FRAMES and not too_wordy:
             most = min(self.model.most_tokens, round(_LOOP_FACTOR * expected) + _SPARE_TOKENS)
-            if piece := self._piece(samples, span, beam, most):
-                yield piece
+            end = (
+                span.end + 1
+            ) * FRAME_SAMPLES - 1  # with the part of a frame that ends a recording
+            text, confidence, ended = self._write(
+                samples[span.start * FRAME_SAMPLES : end], beam, most
+            )
+            if ended or span.words == 1:
+                text = text if ended else text.partition(" ")[0]
+                yield Piece(text, span.start / FRAME_RATE, span.end / FRAME_RATE, confidence)
                 return
         for half in span.halves():
             yield from self._pieces(samples, half, beam)
 
-    def _piece(self, samples: Samples, span: Span, beam: int, most_tokens: int) -> Piece | None:
-        """None if the decoder did not finish, and the span has words to cut between."""
+    @torch.inference_mode()
+    def transcribe_alone(self, samples: Samples, beam: int, start: float = 0.0) -> list[Piece]:
+        """With no CTC model to guide it, so the samples must be speech. What is too long, or
+        makes the decoder loop, is cut where it is quietest."""
+        seconds = len(samples) / SAMPLE_RATE
+        if len(samples) < FRAME_SAMPLES:
+            return []
+        if len(samples) <= MAX_FRAMES * FRAME_SAMPLES:
+            most = min(self.model.most_tokens, round(_TOKENS_A_SECOND * seconds) + _SPARE_TOKENS)
+            text, confidence, ended = self._write(samples, beam, most)
+            if ended or seconds < _SHORTEST_CUT:
+                text = text if ended else " ".join(dict.fromkeys(text.split()[:-1]))
+                return [Piece(text, start, start + seconds, confidence)] if text else []
+        cut = _quietest(samples)
+        before = self.transcribe_alone(samples[:cut], beam, start)
+        return before + self.transcribe_alone(samples[cut:], beam, start + cut / SAMPLE_RATE)
+
+    def _write(self, samples: Samples, beam: int, most_tokens: int) -> tuple[str, float, bool]:
+        """The text, its confidence, and whether the decoder finished."""
         model = self.model
-        end = (span.end + 1) * FRAME_SAMPLES - 1  # with the part of a frame that ends a recording
-        heard = torch.tensor(samples[span.start * FRAME_SAMPLES : end])
         with mixed_precision(model.device, self._arithmetic):
-            states = model.hear(heard)
+            states = model.hear(torch.tensor(samples))
         tokens = model.write(states, beam, most_tokens)
-        text = normalize(model.tokenizer.decode(tokens))
-        if tokens[-1] != model.end:
-            if span.words > 1:
-                return None
-            text = text.partition(" ")[0]
         written = torch.tensor([tokens], device=model.device)
         probabilities = model.logits(states, written).softmax(2).gather(2, written[..., None])
-        times = span.start / FRAME_RATE, span.end / FRAME_RATE
-        return Piece(text, *times, probabilities.mean().item())
+        text = normalize(model.tokenizer.decode(tokens))
+        return text, probabilities.mean().item(), tokens[-1] == model.end
+
+
+def _quietest(samples: Samples) -> int:
+    """A place in the middle half."""
+    size, first = SAMPLE_RATE // 10, len(samples) // 4
+    middle = samples[first : first + 2 * first // size * size].reshape(-1, size)
+    return first + int(middle.var(1).argmin()) * size + size // 2
