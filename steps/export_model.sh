@@ -14,7 +14,7 @@ whisper=''
 . "${NUTQ_ROOT:-$(dirname "$0")/..}/utils/step.sh"
 data=$1 parts=("${@:2:8}") out=${10}
 
-begin_step "$out" --reads "$data/dev/transcripts.tsv" "${parts[@]}" ${whisper:+"$whisper"} \
-  --settings search inference adaptation
+begin_step "$out" --reads "$data"/{train,dev}/transcripts.tsv "${parts[@]}" ${whisper:+"$whisper"} \
+  --settings search inference adaptation partition card acoustic.encoder
 launch export_model nutq export-model "${settings[@]}" ${whisper:+"--whisper=$whisper"} \
   "$data" "${parts[@]}" "$partial"

@@ -44,6 +44,7 @@ COMMANDS = {
     "make-lattices": "decode held-out, dev or test posteriors, and keep the lattices",
     "lattice": "best paths, n-best, consensus, oracle error or Kaldi's form of saved lattices",
     "export-model": "tune every weight on dev and write the model folder",
+    "add-group": "put a model for one group of speakers into a model folder",
     "decode": "run every system of a model on the test sets",
     "analyse-search": "unknown words, oracle error, confidences, and an ablation of the search",
     "write-results": "score every system on the test sets, and write the reports",

@@ -41,7 +41,7 @@ def run(args: Namespace) -> None:
     grammars = _grammars(args.data, set(map(_corpus, sets)), settings_from(args).grammar)
 
     speakers: dict[str, Speaker] = {}
-    whispered: dict[tuple[Clip, bool], Transcript] = {}  # two systems share the beam search
+    whispered: dict[Clip, dict[int, Transcript]] = {}
 
     def output(task: str, system: str, row: Row) -> dict[str, str]:
         heard, text = posteriors[row], strip_marks(row["text"])
@@ -52,12 +52,8 @@ def run(args: Namespace) -> None:
         elif system == "adapted":
             text = speakers[speaker_of(row)].transcribe(Clip.from_row(row))
         elif system in WHISPER_SYSTEMS:
-            greedy = system == "whisper_greedy"
-            if (key := (Clip.from_row(row), greedy)) not in whispered:
-                whispered[key] = recognizer.read_with_whisper(key[0], heard, greedy)
-            text = whispered[key]
-            if system == "whisper_letters":
-                text = recognizer.vowel_letters(whispered[key], heard)
+            clip = Clip.from_row(row)
+            text = recognizer.read_with_whisper(clip, heard, system, whispered.setdefault(clip, {}))
         else:
             grammar = grammars[_corpus(row["set"])] if system == "grammar" else None
             text = recognizer.transcribe(heard, system, grammar=grammar)

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import nutq
 from nutq.cli.inference import (
-    MOST_THREADS,
     Cells,
     add_model_arguments,
     output_stream,
+    share_cores,
     write_results,
 )
 from nutq.errors import UserError
@@ -53,8 +53,8 @@ def _diacritize_table(args: Namespace) -> None:
 
     rows, recognizer = read_table(args.input), nutq.load(args.model)
     check_system(recognizer.model, "diacritics", args.system)
-    if sum(bool(row.get("path")) for row in rows) >= 2 * MOST_THREADS and args.system != "text":
-        recognizer.use_a_core_a_thread(MOST_THREADS)
+    if args.system != "text":
+        share_cores(recognizer, sum(bool(row.get("path")) for row in rows))
 
     def diacritized(row: Row) -> list[Cells]:
         clip = Clip.from_row(row) if row.get("path") else None

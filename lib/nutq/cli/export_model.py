@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from nutq.cli.options import add_input_arguments, add_settings_arguments, settings_from
+from nutq.tables import read_table
 
 _INPUTS = {
     "data": "prepare-data",
@@ -27,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from nutq.acoustic.posteriors import PosteriorCache
+    from nutq.recognizer.card import write_card
     from nutq.recognizer.folder import Tuning, assemble, write_tuning
     from nutq.recognizer.lattices import LatticeCache
     from nutq.recognizer.recognizer import Recognizer
@@ -40,10 +42,10 @@ def run(args: Namespace) -> None:
     }
     assemble(args.out, networks, args.lexicon, args.lm, args.graph, args.whisper)
     settings = settings_from(args)
-    search, inference, adaptation = settings.search, settings.inference, settings.adaptation
-    write_tuning(
-        args.out, Tuning(search, search.weights, inference=inference, adaptation=adaptation)
-    )
+    kept = {name: getattr(settings, name) for name in ("inference", "adaptation", "partition")}
+    write_tuning(args.out, Tuning(settings.search, settings.search.weights, **kept))
+    speech = read_table(args.data / "train/transcripts.tsv", ["set"])
+    write_card(args.out, settings.card, speech, settings.acoustic.encoder)
     posteriors, lattices = PosteriorCache(args.dev_posteriors), LatticeCache(args.dev_lattices)
     rows = dev_rows(args.data)
     dev = [(row["text"], posteriors[row]) for row in rows]

@@ -23,6 +23,7 @@ from nutq.lm.model import NgramModel
 from nutq.recognizer.confidence import Calibration
 from nutq.search.graph import Graph
 from nutq.settings.acoustic import AdaptationSettings, InferenceSettings, Precision
+from nutq.settings.partition import PartitionSettings
 from nutq.settings.search import SearchSettings, Weights
 from nutq.text_model.model import TextModel
 from nutq.training.weights import StoredModel
@@ -46,6 +47,7 @@ class Tuning:
     without_audio: FusionWeights = FusionWeights()
     inference: InferenceSettings = InferenceSettings()
     adaptation: AdaptationSettings = AdaptationSettings()
+    partition: PartitionSettings = PartitionSettings()
 
 
 class ModelFolder:
@@ -67,6 +69,7 @@ class ModelFolder:
                 FusionWeights(**stored["without_audio"]),
                 InferenceSettings(**stored["inference"]),
                 AdaptationSettings(**stored["adaptation"]),
+                PartitionSettings(**stored.get("partition", {})),
             )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise UserError(f"{manifest}: damaged ({error})") from None

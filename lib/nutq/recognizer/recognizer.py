@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import astuple
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from os import PathLike
 from pathlib import Path
 from threading import Lock
@@ -13,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 
-from nutq.acoustic.model import FRAME_RATE
+from nutq.acoustic.model import FRAME_RATE, FeatureChange
 from nutq.acoustic.posteriors import Posteriors
 from nutq.corpus.audio import Sound, samples_of
 from nutq.diacritizer.fusion import FusionWeights, WordEvidence, gather_evidence
@@ -23,8 +23,12 @@ from nutq.graphs.alignment import align_words
 from nutq.progress import notify
 from nutq.recognizer.confidence import word_features
 from nutq.recognizer.folder import ModelFolder
+from nutq.recognizer.groups import Groups, Labels
 from nutq.recognizer.lattices import first_pass_lattice
+from nutq.recognizer.passes import last_transcript
 from nutq.recognizer.phrases import Boost, Grammar, Phrases, read_phrases
+from nutq.recognizer.recordings import Recording
+from nutq.recognizer.request import requested, source_of
 from nutq.recognizer.speaker import Speaker
 from nutq.recognizer.systems import WHISPER_SYSTEMS, check_system, why_left_out
 from nutq.recognizer.transcript import Transcript, greedy_words, spread_words, timed_transcript
@@ -48,14 +52,43 @@ class TimedWord(NamedTuple):
 class Recognizer:
     """Audio is a file's path, or mono samples at 16 kHz between -1 and 1."""
 
-    def __init__(self, folder: str | PathLike[str]) -> None:
-        self.model = ModelFolder(Path(folder))
+    def __init__(self, folder: str | PathLike[str] | ModelFolder) -> None:
+        self.model = folder if isinstance(folder, ModelFolder) else ModelFolder(Path(folder))
         self.turn = Lock()  # threads take turns with the networks, which use all cores themselves
-        self._a_core_each = False
+        self._change: FeatureChange | None = None
         self._grammar = lru_cache(_KEPT_GRAMMARS)(partial(Grammar, self.model))
         self._boost = lru_cache(1)(partial(Boost, self.model))
 
     def transcribe(
+        self,
+        audio: Audio | ArrayLike | Recording,
+        system: str = "default",
+        *,
+        rate: int | None = None,
+        channels: int | None = None,
+        marks: bool = True,
+        speakers: bool | None = None,
+        passes: int | None = None,
+        group: str | Labels | None = None,
+        labels: Labels | None = None,
+        grammar: Phrases | None = None,
+        boost: Phrases | None = None,
+    ) -> Transcript:
+        """The vowelled words of audio of any length: a str, which has `words` and `segments`.
+
+        `rate` and `channels` describe an array. `speakers` are found by default in audio of over
+        30 s. Two or three `passes` adapt to each. `group` names one of the model's groups, and
+        `labels` are facts that may, such as a table's row.
+
+        With a `grammar`, one of its phrases or nothing. The phrases of `boost` are only preferred.
+        Each is a list of phrases, or the path of a file of them.
+        """
+        request = requested(self, system, grammar, boost, passes, speakers, group)
+        source = source_of(audio, rate, channels)
+        transcript = last_transcript(self, source, request.knowing(labels or {}))
+        return transcript if marks else transcript.without_marks()
+
+    def recognize(
         self,
         audio: Audio,
         system: str = "default",
@@ -63,25 +96,11 @@ class Recognizer:
         grammar: Phrases | None = None,
         boost: Phrases | None = None,
     ) -> Transcript:
-        """The vowelled words that were spoken: a str, whose `words` have times and confidences.
-
-        With a `grammar`, one of its phrases or nothing. The phrases of `boost` are only preferred.
-        Each is a list of phrases, or the path of a file of them.
-        """
-        check_system(self.model, "asr", system)
-        without_graph = system == "greedy" or system in WHISPER_SYSTEMS
-        if without_graph + (grammar is not None) + (boost is not None) > 1:
-            raise UserError("choose only one of greedy, Whisper, a grammar and boosted phrases")
-        if system == "grammar" and grammar is None:
-            raise UserError("the system grammar needs a list of phrases")
-        if system == "adapted" or system in WHISPER_SYSTEMS:
-            if isinstance(audio, Posteriors):
-                raise UserError(f"the system {system} needs the audio itself")
-            if system in WHISPER_SYSTEMS:
-                heard = self.listen(audio)
-                text = self.read_with_whisper(audio, heard, greedy=system == "whisper_greedy")
-                return self.vowel_letters(text, heard) if system == "whisper_letters" else text
-            audio = self.speaker().adapt([audio], self.adaptation_passes).listen(audio)
+        """One utterance, heard whole and once, by a system that has been checked."""
+        if system in WHISPER_SYSTEMS:
+            assert not isinstance(audio, Posteriors)
+            samples = samples_of(audio)
+            return self.read_with_whisper(samples, self.listen(samples), system, {})
         heard = self.listen(audio)
         if system == "greedy":
             return Transcript(list(greedy_words(heard.log_probs, self.model.units)))
@@ -132,31 +151,44 @@ class Recognizer:
         """A recognizer for one speaker, which adapts as it is given their speech."""
         return Speaker(self)
 
+    @cached_property
+    def groups(self) -> Groups:
+        return Groups(self, None if self._change else self.model.path / "groups")
+
+    def with_model(self, model: ModelFolder, change: FeatureChange | None = None) -> Recognizer:
+        """Another recognizer, which takes turns with this one, and may change what it hears."""
+        other = Recognizer(model)
+        other.turn, other._change = self.turn, change
+        if model is self.model:
+            other._grammar, other._boost = self._grammar, self._boost
+        return other
+
     @property
     def adaptation_passes(self) -> int:
         return self.model.tuning.adaptation.passes or 1
+
+    def check(self, system: str) -> None:
+        check_system(self.model, "asr", system)
+
+    def prepare(self, system: str, **phrases: Phrases) -> None:
+        """Load what a system needs, before threads ask for it."""
+        self.recognize(np.zeros(0, np.float32), system, **phrases)
 
     def listen(self, audio: Audio) -> Posteriors:
         """The costly step. Its result can stand for the audio in any number of calls."""
         if isinstance(audio, Posteriors):
             return audio
         samples = samples_of(audio)
+        if torch.get_num_threads() == 1 and self.model.acoustic.suits_threads:
+            return self.model.acoustic.posteriors(samples, self._change)
         with self.turn:
-            model = self.model.acoustic
-        with nullcontext() if self._a_core_each else self.turn:
-            return model.posteriors(samples)
+            return self.model.acoustic.posteriors(samples, self._change)
 
     def use_a_core_a_thread(self, threads: int) -> None:
         """For a caller that has many clips and this many threads. Clips side by side are
         faster than all cores on each in turn. It leaves torch with one thread."""
-        model = self.model.acoustic
-        if (
-            model.device.type == "cpu"
-            and model.encoder.reentrant
-            and torch.get_num_threads() <= threads
-        ):
+        if self.model.acoustic.suits_threads and torch.get_num_threads() <= threads:
             torch.set_num_threads(1)
-            self._a_core_each = True
 
     def read_lattice(
         self, first_pass: Lattice, heard: Posteriors, boost: Boost | None = None
@@ -169,19 +201,22 @@ class Recognizer:
         given = [written.get(bare, bare) for bare in entry_words(lattice, chosen)]
         return self._transcript(lattice, chosen, given, heard)
 
-    def read_with_whisper(self, audio: Sound, heard: Posteriors, greedy: bool) -> Transcript:
-        samples = samples_of(audio)
+    def read_with_whisper(
+        self, audio: Sound, heard: Posteriors, system: str, searches: dict[int, Transcript]
+    ) -> Transcript:
+        """`searches` keeps this audio's results by beam, as two of the systems share one."""
         with self.turn:  # for the loading too, or each thread would load its own
             whisper = self.model.whisper
-            beam = 1 if greedy else whisper.default_beam
-            pieces = whisper.transcribe(samples, heard, self.model.units, beam)
-        return Transcript([word for piece in pieces for word in spread_words(*astuple(piece))])
+            beam = 1 if system == "whisper_greedy" else whisper.default_beam
+            if beam not in searches:
+                pieces = whisper.transcribe(samples_of(audio), heard, self.model.units, beam)
+                searches[beam] = Transcript([w for p in pieces for w in spread_words(*astuple(p))])
+        text = searches[beam]
+        return self.vowel_letters(text, heard) if system == "whisper_letters" else text
 
     def vowel_letters(self, transcript: Transcript, heard: Posteriors) -> Transcript:
         """Another recognizer's words, with this model's marks in place of its own."""
-        forms = self.diacritize(strip_marks(transcript), heard).split()
-        words = zip(transcript.words, forms, strict=True)
-        return Transcript([word._replace(text=form) for word, form in words])
+        return transcript.respelt(self.diacritize(strip_marks(transcript), heard).split())
 
     def read_phrase(self, grammar: Grammar, heard: Posteriors) -> Transcript:
         lattice, chosen = grammar.choose(heard.log_probs, self.model.tuning.calibration.scale)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from nutq.settings.acoustic import AcousticSettings, AdaptationSettings, InferenceSettings
+from nutq.settings.card import CardSettings
 from nutq.settings.lexicon import LexiconSettings
 from nutq.settings.lm import LmSettings
 from nutq.settings.models import DataSettings, TextAsrSettings, TextModelSettings
@@ -24,6 +25,7 @@ class Settings:
     data: DataSettings = DataSettings()
     text_model: TextModelSettings = TextModelSettings()
     acoustic: AcousticSettings = AcousticSettings()
+    card: CardSettings = CardSettings()
     inference: InferenceSettings = InferenceSettings()
     adaptation: AdaptationSettings = AdaptationSettings()
     whisper: WhisperSettings = WhisperSettings()
