@@ -24,8 +24,8 @@ class Turn:
 class Partitioner:
     """Add each piece as it passes, in order, and ask for the turns at the end."""
 
-    def __init__(self, settings: PartitionSettings = PartitionSettings()) -> None:
-        self.settings = settings
+    def __init__(self, settings: PartitionSettings | None = None) -> None:
+        self.settings = settings or PartitionSettings()
         self._spans: list[tuple[float, float]] = []
 
     def add(self, piece: Piece) -> None:
@@ -36,7 +36,7 @@ class Partitioner:
         return [Turn(start, end, "speaker1", "unknown", "wide") for start, end in self._spans]
 
 
-def partition(audio: Sound, settings: PartitionSettings = PartitionSettings()) -> list[Turn]:
+def partition(audio: Sound, settings: PartitionSettings | None = None) -> list[Turn]:
     partitioner = Partitioner(settings)
     for piece in speech_segments(blocks_of(audio), settings):
         partitioner.add(piece)
