@@ -13,10 +13,11 @@ from nutq.lexicon.units import Units
 from nutq.search.gapped import UNPAIRED, Scores, anchors, band_around, best_runs
 
 # How often a letter is heard as another, added or missed; and the same for a space.
-_MISHEARD, _ADDED, _MISSED, _SPACE_ERROR = 0.15, 0.1, 0.08, 0.3
+_MISHEARD, _ADDED, _MISSED, _SPACE_ERROR = 0.1, 0.07, 0.08, 0.3
 _WILDCARD, _UNUSED_WILDCARD = 0.3, -0.02  # in nats, as are the next two
-_EDGE, _EDGE_IN_A_PAUSE = -7.0, -4.0
-_CHANCE = 1.5  # a run must score this many times the log of the mismatch on each side of it
+_EDGE, _EDGE_IN_A_PAUSE = -8.0, -4.5
+# A run must score this much, and this many times the log of the mismatch on each side of it.
+_LEAST_SCORE, _CHANCE = 2.0, 2.2
 _PRIOR_SOUNDS = 30  # the weight of even odds, against the letters' shares in this audio
 _FEWEST_LETTERS = 3  # of speech that is listed as untranscribed
 # In seconds:
@@ -113,13 +114,15 @@ def _scores(probs: np.ndarray, pauses: np.ndarray, bounds: np.ndarray) -> Scores
     is_space = np.arange(symbols) == SPACE
     insert = np.log(1 - probs @ (1 - np.where(is_space, _SPACE_ERROR, _ADDED)))
     delete = np.log(np.where(is_space, _SPACE_ERROR, _MISSED))
+    sound_edge = np.interp(pauses, [0, _PAUSE], [_EDGE, _EDGE_IN_A_PAUSE])
+    sound_edge[np.isinf(pauses)] *= 2  # a gap at an end of the audio has only this edge to pay
     token_edge = np.full(bounds[-1, 1] + 1, -np.inf)
     token_edge[bounds] = 0
     return Scores(
         np.hstack([pair, _WILDCARD * audible], dtype=np.float32),
         insert,
         np.append(delete, _UNUSED_WILDCARD),
-        np.interp(pauses, [0, _PAUSE], [_EDGE, _EDGE_IN_A_PAUSE]),
+        sound_edge,
         token_edge,
     )
 
@@ -131,7 +134,7 @@ def _beyond_chance(runs: np.ndarray, scores: Scores) -> np.ndarray:
         unmatched_sounds = np.append(runs["sound"], sounds) - np.append(0, runs["sound_end"])
         unmatched_tokens = np.append(runs["token"], tokens) - np.append(0, runs["token_end"])
         chance = _CHANCE * np.log((1 + unmatched_sounds) * (1 + unmatched_tokens))
-        if (real := runs["score"] > chance[:-1] + chance[1:]).all():
+        if (real := runs["score"] > _LEAST_SCORE + chance[:-1] + chance[1:]).all():
             return runs
         runs = runs[real]
 
