@@ -113,12 +113,10 @@ def long_recording(clips, others, units, log_probs, seeds):
 def word_times(clips, others, recognizer, log_probs):
     words, _ = damaged(clips, others, np.random.default_rng(0))
     aligned = recognizer.align(" ".join(word for word, _ in words), Posteriors(log_probs))
-    unspoken = {place for gap in aligned.unspoken for place in gap.words}
-    sources = [source for place, (_, source) in enumerate(words) if place not in unspoken]
     inside = [
         float(clip["from"]) - TOLERANCE <= word.start and word.end <= float(clip["to"]) + TOLERANCE
-        for word, clip in zip(aligned.words, sources, strict=True)
-        if not isinstance(clip, str)
+        for word in aligned
+        if not isinstance(clip := words[word.place][1], str)
     ]
     return {"word times inside their clip": 100 * np.mean(inside)}
 
@@ -175,7 +173,7 @@ if __name__ == "__main__":
     parser.add_argument("joined", type=Path)
     parser.add_argument("others", type=Path, help="a table of sentences that are not spoken")
     parser.add_argument("--snr", type=int, nargs="*", default=[], help="also degraded, in dB")
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--speed", action="store_true", help="only time the matching")
     args = parser.parse_args()
     recognizer = nutq.load(args.model)

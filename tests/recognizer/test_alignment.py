@@ -66,7 +66,7 @@ def talk(tmp_path):
 
 @pytest.fixture
 def align(monkeypatch, capsys):
-    monkeypatch.setattr(nutq, "load", lambda _: Reader())
+    monkeypatch.setattr(nutq, "load", lambda *_: Reader())
     return lambda *more: main(["align", "--model=m", *map(str, more)]) or capsys.readouterr()
 
 
@@ -77,6 +77,13 @@ def test_words_letters_and_mismatches(talk):
     assert (alignment.words[4].start, alignment.words[4].place) == (31, 8)
     assert alignment.unspoken == [(strip_marks(ADDED), range(4, 8))]
     assert [span.start for span in alignment.untranscribed] == [1]
+
+
+def test_a_letter_or_mark_that_strays_into_a_pause_does_not_stretch_its_word():
+    frames, ids = np.zeros(400), UNITS.spell("مَدْرَسَةٌ")[0][0]
+    frames[[80, *range(150, 190, 5), 250]] = ids
+    [word] = Reader().align("مدرسة", np.repeat(frames / 100, FRAME_SAMPLES))
+    assert (word.start, word.end) == pytest.approx((155 / 50 - 0.2, 185 / 50 + 0.2))
 
 
 def test_marks_come_from_the_diacritizer_if_there_is_one(talk):
@@ -116,6 +123,7 @@ def test_the_other_formats_count_from_the_start_of_the_file(talk, align, tmp_pat
     assert result["unspoken"] == [{"text": ADDED, "first_word": 5, "last_word": 8}]
     grid = " ".join(align(table, "--format=TextGrid").out.split())
     assert 'xmin = 11.2 xmax = 11.4 text = "هَ"' in grid
+    assert align(table, "--format=text").out == f"{FIRST} {SECOND}\n"
     for subtitles in (tmp_path / "out.srt", tmp_path / "out.vtt"):
         align(table, "--output", subtitles)
         assert read_transcript(subtitles).split() == f"{FIRST} {SECOND}".split()

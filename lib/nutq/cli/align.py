@@ -4,24 +4,27 @@ The output is a TSV with a row per word: id, start and end in seconds of the fil
 Text that is not spoken, and speech that the transcript lacks, are listed on stderr."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
 import nutq
 from nutq.cli.inference import (
     MOST_THREADS,
-    Cells,
     add_model_arguments,
+    attempt,
+    files_of,
     output_stream,
-    write_results,
+    share_cores,
 )
+from nutq.cli.transcripts import Destination, add_format_argument, format_of, recording_of
 from nutq.corpus.captions import TRANSCRIPT_SUFFIXES, read_transcript, transcript_beside
 from nutq.errors import UserError
-from nutq.progress import notify
-from nutq.recognizer.alignment_formats import ALIGNMENT_FORMATS, Aligned, write_alignments
-from nutq.recognizer.formats import FORMATS
+from nutq.progress import notify, progress
+from nutq.recognizer.alignment_formats import Aligned, as_result, write_alignments
+from nutq.recognizer.formats import Result
 from nutq.tables import Row, is_table, read_table, write_table
 from nutq.text import normalize
 
@@ -44,11 +47,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_model_arguments(parser)
     parser.add_argument(
-        "--format",
-        type=str.lower,
-        choices=ALIGNMENT_FORMATS,
-        help="(default: by the suffix of --output, or else tsv)",
+        "--text-model", metavar="DIR", help="a model folder that vowels a public checkpoint's words"
     )
+    add_format_argument(parser)
     parser.add_argument("--letters", action="store_true", help="in tsv and ctm, a row per letter")
     parser.add_argument("--exact", action="store_true", help="trust the text: time all its words")
     parser.add_argument(
@@ -60,42 +61,44 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from nutq.corpus.audio import Clip
+    import numpy as np
 
-    rows, suffix = (
-        _rows(args.input, args.transcript),
-        args.output and args.output.suffix[1:].lower(),
-    )
-    name = args.format or (suffix if suffix in ALIGNMENT_FORMATS else "tsv")
-    if FORMATS[name].one_recording and len({row["path"] for row in rows}) > 1:
-        raise UserError(f"{args.input}: {name} holds one recording; align each by itself")
-    if args.letters and name in ("srt", "vtt"):
-        raise UserError(f"{name} has no room for --letters")
+    from nutq.corpus.audio import Clip
+    from nutq.search.threads import in_threads
+
+    rows, form = _rows(args.input, args.transcript), format_of(args.format, args.output)
+    if args.letters and form.suffix in (".txt", ".srt", ".vtt"):
+        raise UserError(f"a {form.suffix} file has no room for --letters")
     tables = [args.segments / table for table in _TABLES if args.segments]
     if args.output and args.output.resolve() in [table.resolve() for table in tables]:
         raise UserError(f"{args.output}: --segments writes this file; choose another --output")
-    recognizer = nutq.load(args.model)
-    if len(rows) >= 2 * MOST_THREADS:
-        recognizer.use_a_core_a_thread(MOST_THREADS)
+    done: dict[str, Aligned] = {}
 
-    def aligned(row: Row) -> list[Cells]:
+    def write(stream: TextIO, results: Sequence[Result], _: bool) -> None:
+        write_alignments(stream, [done[result.id] for result in results], form, args.letters)
+
+    inputs = files_of(rows) | {args.input}
+    destination = Destination(rows, form._replace(write=write), args.output, inputs)
+    recognizer = nutq.load(args.model, args.text_model)
+    recognizer.align("", np.zeros(0))  # a fault of the model is reported once, not for every row
+    share_cores(recognizer, len(rows))
+
+    def aligned(row: Row) -> Result:
         clip = Clip.from_row(row)
-        recording = clip.path.stem if row.get("start") or row.get("end") else row["id"]
         alignment = recognizer.align(row["text"], clip, exact=args.exact)
-        result = Aligned(row["id"], recording, row.get("speaker", ""), clip.start, alignment)
-        _list_mismatches(result)
-        return [{"row": row, "result": result}]
+        own = Aligned(row["id"], recording_of(row), row.get("speaker", ""), clip.start, alignment)
+        _list_mismatches(done.setdefault(own.id, own))
+        return as_result(own)
 
-    inputs = [args.input, *(row.file for row in rows), *(row.audio for row in rows if row["path"])]
+    def results() -> Iterator[Result | None]:
+        with ExitStack() as stack:
+            streams = [stack.enter_context(output_stream(table, inputs)) for table in tables]
+            work = in_threads(lambda row: attempt(row, partial(aligned, row)), rows, MOST_THREADS)
+            yield from progress(work, "working", len(rows))
+            if streams:
+                _write_segments(streams, [(r, done[r["id"]]) for r in rows if r["id"] in done])
 
-    def write(stream: TextIO, results: Sequence[Cells], _: Sequence[str]) -> None:
-        write_alignments(stream, [each["result"] for each in results], name, args.letters)
-        if tables:
-            with ExitStack() as stack:
-                streams = [stack.enter_context(output_stream(table, inputs)) for table in tables]
-                _write_segments(streams, [(each["row"], each["result"]) for each in results])
-
-    write_results(rows, aligned, [], args.output, write)
+    destination.write(results(), speakers=False)
 
 
 def _rows(source: Path, transcript: Path | None) -> list[Row]:

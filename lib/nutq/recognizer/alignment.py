@@ -21,6 +21,8 @@ from nutq.text.written import written_words
 if TYPE_CHECKING:
     from nutq.recognizer.recognizer import Audio, Recognizer
 
+_STRAY, _USUAL = 0.8 * FRAME_RATE, 0.2 * FRAME_RATE  # the frames of a word's first or last letter
+
 
 class AlignedLetter(NamedTuple):
     text: str  # with its mark
@@ -67,9 +69,10 @@ class Alignment:
 
 
 def align(recognizer: Recognizer, text: str, audio: Audio, exact: bool) -> Alignment:
+    units = recognizer.model.units
     heard = audio if isinstance(audio, Posteriors) else hear_in_blocks(audio, recognizer.listen)
     words, written, log_probs = normalize(text).split(), written_words(text), heard.log_probs
-    match = match_transcript(words, recognizer.model.units, log_probs, FRAME_RATE)
+    match = match_transcript(words, units, log_probs, FRAME_RATE)
     if exact:
         match = Match(covering(match, len(words), len(log_probs)), [], [])
     timed = [(own, _timed(recognizer, own, written, log_probs)) for own in match.stretches]
@@ -99,9 +102,20 @@ def _timed(
         return []
     words = []
     for place, own, (heard, edges, fit) in zip(places, given, aligned, strict=True):
-        form, times = own if marked else heard, [(frames.start + e) / FRAME_RATE for e in edges]
+        form = own if marked else heard
+        times = [(frames.start + edge) / FRAME_RATE for edge in _without_strays(edges)]
         spelt = [letter + MARKS[mark] for letter, mark in zip(*split_marks(form), strict=True)]
         letters = tuple(map(AlignedLetter, spelt, times, times[1:]))
         shown = with_forms(written[place], [form])
         words.append(AlignedWord(form, times[0], times[-1], fit, letters, shown, place))
     return words
+
+
+def _without_strays(edges: list[float]) -> list[float]:
+    """A CTC model may give a word's first letter, or its last mark, anywhere in a pause."""
+    first, *inner, last = edges
+    if inner and inner[0] - first > _STRAY:
+        first = inner[0] - _USUAL
+    if last - (final := [first, *inner][-1]) > _STRAY:
+        last = final + _USUAL
+    return [first, *inner, last]

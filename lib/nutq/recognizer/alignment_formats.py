@@ -6,15 +6,13 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
-from nutq.recognizer.formats import FORMATS, Result
+from nutq.recognizer.formats import Format, Result
 from nutq.recognizer.textgrid import write_textgrid
 from nutq.tables import write_table
 from nutq.text import normalize
 
 if TYPE_CHECKING:
     from nutq.recognizer.alignment import AlignedLetter, AlignedWord, Alignment, Untranscribed
-
-ALIGNMENT_FORMATS = ("tsv", "json", "ctm", "srt", "vtt", "textgrid")
 
 
 class Aligned(NamedTuple):
@@ -31,19 +29,22 @@ class Aligned(NamedTuple):
         }
 
 
-def write_alignments(stream: TextIO, results: Sequence[Aligned], name: str, letters: bool) -> None:
+def write_alignments(
+    stream: TextIO, results: Sequence[Aligned], form: Format, letters: bool
+) -> None:
     """JSON and TextGrid always have the letters; TSV and CTM have them in place of the words."""
-    if name == "tsv":
-        rows = [row for result in results for row in _rows(result, letters)]
-        write_table(stream, rows, ["id", "start", "end", "text", *["word"] * letters, "status"])
-    elif name == "json":
-        json.dump(list(map(_object, results)), stream, ensure_ascii=False, indent=1)
-        stream.write("\n")
-    elif name == "textgrid":
-        _write_textgrid(stream, results)
-    else:
-        transcripts = [_as_transcript(result, letters, name != "ctm") for result in results]
-        FORMATS[name].write(stream, transcripts, False)
+    match form.suffix:
+        case ".tsv":
+            rows = [row for result in results for row in _rows(result, letters)]
+            write_table(stream, rows, ["id", "start", "end", "text", *["word"] * letters, "status"])
+        case ".json":
+            json.dump(list(map(_object, results)), stream, ensure_ascii=False, indent=1)
+            stream.write("\n")
+        case ".TextGrid":
+            _write_textgrid(stream, results)
+        case _:
+            punctuated = form.suffix != ".ctm"
+            form.write(stream, [as_result(each, letters, punctuated) for each in results], False)
 
 
 def _rows(result: Aligned, letters: bool) -> Iterator[dict[str, Any]]:
@@ -103,7 +104,7 @@ def _write_textgrid(stream: TextIO, results: Sequence[Aligned]) -> None:
     )
 
 
-def _as_transcript(result: Aligned, letters: bool, punctuated: bool) -> Result:
+def as_result(result: Aligned, letters: bool = False, punctuated: bool = False) -> Result:
     from nutq.recognizer.transcript import RecognizedWord, Segment, Transcript
 
     def items(word: AlignedWord) -> list[RecognizedWord]:
