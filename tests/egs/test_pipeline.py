@@ -142,7 +142,7 @@ def test_text_comes_back_with_only_marks_added(pipeline, tmp_path):
 
 
 def test_words_are_aligned_in_order(pipeline, tmp_path):
-    command(pipeline, "align", pipeline.corpus / "test.tsv", tmp_path / "out.tsv")
+    command(pipeline, "align", pipeline.corpus / "test.tsv", tmp_path / "out.tsv", "--exact")
     words = read_table(tmp_path / "out.tsv", ["start"])
     first = read_table(pipeline.corpus / "test.tsv")[0]
     own = [word for word in words if word["id"] == first["id"]]
