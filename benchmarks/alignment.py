@@ -26,6 +26,7 @@ from nutq.text import normalize, strip_marks
 DAMAGES = ("added sentence", "dropped sentence", "changed sentence")
 DAMAGES += ("added word", "dropped word", "changed word", "number")
 SHARE = 0.04  # of the clips, for each damage
+ADDED = "ذهب الولد إلى المدرسة في الصباح الباكر".split()  # noqa: SIM905
 TOLERANCE = 0.1  # seconds
 
 
@@ -153,6 +154,20 @@ def greedy_wer(clips, units, log_probs):
     return {"greedy WER": 100 * Levenshtein.distance(said, heard) / len(said)}
 
 
+def print_readings(recognizer, table):
+    """Real transcripts, as they are and with a sentence added at the start, middle and end."""
+    for row in read_table(table):
+        heard, words = hear_in_blocks(row.audio, recognizer.listen), bare_words(row)
+        own = recognizer.align(" ".join(words), heard).unspoken
+        print(f"{row['id']}: {len(words)} words; unspoken: {[each.text for each in own]}")
+        for at in (0, len(words) // 2, len(words)):
+            unspoken = recognizer.align(" ".join(words[:at] + ADDED + words[at:]), heard).unspoken
+            listed = {place for each in unspoken for place in each.words}
+            found = len(listed & set(range(at, at + len(ADDED))))
+            more = len(listed) - found - sum(len(each.words) for each in own)
+            print(f"  added at {at}: {found} of {len(ADDED)} listed, and {more} more")
+
+
 def print_speed(clips, units, log_probs):
     words = [word for clip in clips for word in clip["words"]]
     for hours in (1, 10):
@@ -175,6 +190,7 @@ if __name__ == "__main__":
     parser.add_argument("--snr", type=int, nargs="*", default=[], help="also degraded, in dB")
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--speed", action="store_true", help="only time the matching")
+    parser.add_argument("--readings", type=Path, metavar="TABLE", help="also whole recordings")
     args = parser.parse_args()
     recognizer = nutq.load(args.model)
     units = recognizer.model.units
@@ -193,3 +209,5 @@ if __name__ == "__main__":
         for name, value in figures.items():
             table.setdefault(name, {"%": name})[f"{snr} dB" if snr else "clean"] = f"{value:.1f}"
     print(markdown_table(list(table.values())))
+    if args.readings:
+        print_readings(recognizer, args.readings)

@@ -19,7 +19,7 @@ from nutq.corpus.sets import read_rows
 from nutq.errors import UserError
 from nutq.lexicon.units import LetterUnits
 from nutq.recognizer.recognizer import Recognizer
-from nutq.refine.long_rows import with_segments
+from nutq.refine.long_rows import COLUMNS, SEGMENTS, with_segments
 from nutq.refine.transcripts import Voweller
 from nutq.tables import Row, read_table, write_table
 from nutq.text import normalize, strip_marks
@@ -181,6 +181,11 @@ def test_long_training_rows_give_way_to_their_segments(talk, tmp_path, monkeypat
     assert list(map(heard_in, usable)) == [normalize(row["text"]) for row in usable]
     assert (wrong["id"], len({row["id"] for row in usable})) == ("wrong", 3)
     assert "| talks/train | 2 | 75 | 17 | 2 |" in (tmp_path / "out/report.md").read_text()
+
+
+def test_without_long_rows_nothing_changes(tmp_path):
+    write_table(tmp_path / SEGMENTS, [], COLUMNS)
+    assert with_segments(rows := [{"set": "s", "id": "1"}], tmp_path) == rows
 
 
 def test_a_long_row_comes_back_whole_with_the_marks_of_its_audio(talk):

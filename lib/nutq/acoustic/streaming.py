@@ -10,6 +10,7 @@ from nutq.acoustic.encoders.base import FRAME_SAMPLES
 from nutq.acoustic.model import FRAME_RATE, MAX_FRAMES
 from nutq.acoustic.posteriors import Posteriors
 from nutq.corpus.audio import Samples, Sound, blocks_of
+from nutq.progress import progress
 
 _CONTEXT = 3 * FRAME_RATE  # heard, but not kept, on each side of a window
 _STEP = MAX_FRAMES - 2 * _CONTEXT
@@ -18,7 +19,7 @@ _STEP = MAX_FRAMES - 2 * _CONTEXT
 def hear_in_blocks(audio: Sound, listen: Callable[[Samples], Posteriors]) -> Posteriors:
     """Audio that fits the encoder is heard whole."""
     samples, kept, first = np.zeros(0, np.float32), [], 0
-    for block in blocks_of(audio):
+    for block in progress(blocks_of(audio), "listening"):
         samples = np.concatenate([samples, block])
         while len(samples) // FRAME_SAMPLES > MAX_FRAMES:
             kept.append(listen(samples[: MAX_FRAMES * FRAME_SAMPLES]).log_probs[first:-_CONTEXT])
