@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +16,8 @@ from torch.nn.utils.rnn import pad_sequence
 from nutq.acoustic.context import LocalContext
 from nutq.acoustic.encoders import Encoder, build_encoder
 from nutq.acoustic.encoders.base import FRAME_SAMPLES, within
+from nutq.acoustic.encoders.whisper import WhisperEncoder
+from nutq.acoustic.packed import Bfloat16Linear, Int8Linear, replace_linears
 from nutq.acoustic.posteriors import Posteriors
 from nutq.corpus.audio import SAMPLE_RATE, Samples
 from nutq.errors import UserError
@@ -40,19 +42,28 @@ class AcousticModel(StoredModel):
         self.arithmetic = torch.float32  # of inference
 
     @classmethod
-    def for_inference(cls, folder: str | Path, precision: Precision) -> Self:
-        return cls.load(folder).inferring(precision)
+    def for_inference(
+        cls, folder: str | Path, precision: Precision, differentiable: bool = False
+    ) -> Self:
+        return cls.load(folder).inferring(precision, differentiable)
 
-    def inferring(self, precision: Precision) -> Self:
-        """The same model, no longer fit for training."""
+    def inferring(self, precision: Precision, differentiable: bool = False) -> Self:
+        """The same model, no longer fit for training. If it must be `differentiable` by its
+        input, it is slower, and takes int8 as auto."""
         self.eval().requires_grad_(False)
-        if precision == "bfloat16" or (precision == "auto" and has_bfloat16()):
+        if precision == "int8" and self.device.type != "cpu":
+            raise UserError("int8 runs only on the CPU; choose another precision")
+        if precision == "bfloat16" or (precision != "float32" and has_bfloat16()):
             self.arithmetic = torch.bfloat16
-            for module in self.encoder.blocks.modules():
-                if isinstance(module, nn.Linear):
-                    module.bfloat16()
-        elif precision == "int8":
-            self._quantize()
+        kind: Callable[[nn.Linear], nn.Module] = partial(nn.Linear.to, dtype=self.arithmetic)
+        if self.device.type == "cpu" and not differentiable:
+            if precision == "int8":
+                kind = Int8Linear
+            elif self.arithmetic == torch.bfloat16 and has_bfloat16():
+                kind = Bfloat16Linear
+        if isinstance(self.encoder, WhisperEncoder):
+            self.encoder.join_projections()
+        replace_linears(self.encoder.blocks, kind)
         return self
 
     @property
@@ -90,14 +101,6 @@ class AcousticModel(StoredModel):
                 log_probs = self(*featurize(self.encoder, [window], [last - first], change))[0]
             pieces.append(log_probs[start - first : min(start + kept, frames) - first].half().cpu())
         return Posteriors(torch.cat(pieces).float().numpy())
-
-    def _quantize(self) -> None:
-        if self.device.type != "cpu":
-            raise UserError("int8 runs only on the CPU; choose another precision")
-        quantization = torch.ao.quantization
-        with warnings.catch_warnings(action="ignore"):  # of torch's plan to move it elsewhere
-            choice = {nn.Linear: quantization.per_channel_dynamic_qconfig}
-            quantization.quantize_dynamic(self.encoder.blocks, choice, inplace=True)  # type: ignore[no-untyped-call]
 
 
 def featurize(

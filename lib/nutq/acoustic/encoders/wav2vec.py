@@ -35,8 +35,10 @@ class TransformersEncoder(Encoder):
             self.network.encoder.pos_conv_embed.requires_grad_(False)  # it is never used
         if config.model_type == "wavlm":
             for name, module in self.blocks.named_modules():
-                if name.endswith("_proj"):  # attention reads their weights, so they cannot be int8
-                    module.qconfig = None
+                if name.endswith(
+                    "_proj"
+                ):  # attention reads their weights, so they stay as they are
+                    module.keeps_weights = True
 
     @property
     def blocks(self) -> nn.ModuleList:

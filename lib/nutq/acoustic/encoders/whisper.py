@@ -65,6 +65,16 @@ class WhisperEncoder(Encoder):
             for module in (self.conv1, self.conv2, self.layers[:layers]):
                 module.requires_grad_(False)
 
+    def join_projections(self) -> None:
+        """For inference: one product gives queries, keys and values faster than three."""
+        for layer in self.layers:
+            assert isinstance(layer, _Layer)
+            parts = [layer.self_attn.pop(f"{name}_proj").state_dict() for name in "qkv"]
+            joined = layer.self_attn["qkv_proj"] = nn.Linear(1, 1).requires_grad_(False)
+            joined.weight.data = torch.cat([part["weight"] for part in parts])
+            no_bias = torch.zeros_like(parts[0]["bias"])
+            joined.bias.data = torch.cat([part.get("bias", no_bias) for part in parts])
+
     def features(self, samples: torch.Tensor) -> torch.Tensor:
         window = torch.hann_window(WINDOW, device=samples.device)
         padded = functional.pad(samples, (0, WINDOW))  # the shortest clip must fill a window
@@ -134,12 +144,16 @@ class _Layer(nn.Module):
     def projected(self, states: torch.Tensor) -> list[torch.Tensor]:
         """Queries, keys and values, each (batch, heads, states, width / heads)."""
         normal = self.self_attn_layer_norm(states)
-        if torch.is_autocast_enabled(device := normal.device.type):
-            normal = normal.to(torch.get_autocast_dtype(device))  # once, instead of three times
-        return [
-            self.self_attn[f"{name}_proj"](normal).unflatten(2, (self.heads, -1)).transpose(1, 2)
-            for name in "qkv"
-        ]
+        device = normal.device.type
+        kind = (
+            torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else normal.dtype
+        )
+        if "qkv_proj" in self.self_attn:
+            parts = self.self_attn["qkv_proj"](normal).to(kind).chunk(3, 2)
+        else:
+            normal = normal.to(kind)  # once, instead of three times
+            parts = [self.self_attn[f"{name}_proj"](normal) for name in "qkv"]
+        return [part.unflatten(2, (self.heads, -1)).transpose(1, 2) for part in parts]
 
     def forward(self, states: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
         query, *own = self.projected(states)
