@@ -22,7 +22,7 @@ from nutq.lexicon.units import Units, load_units
 from nutq.lm.model import NgramModel
 from nutq.recognizer.confidence import Calibration
 from nutq.search.graph import Graph
-from nutq.settings.acoustic import AdaptationSettings, InferenceSettings, Precision
+from nutq.settings.acoustic import AdaptationSettings, InferenceSettings
 from nutq.settings.partition import PartitionSettings
 from nutq.settings.search import SearchSettings, Weights
 from nutq.text_model.model import TextModel
@@ -80,12 +80,11 @@ class ModelFolder:
 
     @cached_property
     def acoustic(self) -> AcousticModel:
-        return self._acoustic_in(self.tuning.inference.precision)
+        return self._acoustic_in(differentiable=False)
 
     @cached_property
     def differentiable_acoustic(self) -> AcousticModel:
-        quantized = self.tuning.inference.precision == "int8"
-        return self._acoustic_in("auto") if quantized else self.acoustic
+        return self._acoustic_in(differentiable=True)
 
     @cached_property
     def whisper(self) -> WhisperTranscriber:
@@ -120,8 +119,11 @@ class ModelFolder:
         Whisper where none was asked for."""
         return (self.path / network).is_dir()
 
-    def _acoustic_in(self, precision: Precision) -> AcousticModel:
-        return self._load(partial(AcousticModel.for_inference, precision=precision), "acoustic")
+    def _acoustic_in(self, differentiable: bool) -> AcousticModel:
+        precision = self.tuning.inference.precision
+        return self._load(
+            lambda path: AcousticModel.for_inference(path, precision, differentiable), "acoustic"
+        )
 
     def _load(self, load: Callable[[Path], Part], name: str) -> Part:
         try:
