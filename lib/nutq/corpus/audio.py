@@ -92,7 +92,8 @@ class Clip:
         end = length if self.duration is None else self.start + self.duration
         if self.start > min(end, length) or end > length + _OVERRUN_SECONDS:
             raise UserError(
-                f"{self.path}: {self.start:g} to {end:g} s is not within its {length:.2f} s"
+                f"{self.path}: {self.start:g} to {max(self.start, end):g} s "
+                f"is not within its {length:.2f} s"
             )
         return end
 
@@ -101,12 +102,13 @@ class _Mixer:
     """Averages channels. One that opposes the loudest is turned over, or the two would cancel."""
 
     def __init__(self) -> None:
-        self.products = np.zeros(())
+        self.products = np.zeros((0, 0))
 
     def mono(self, block: Samples) -> Samples:
         if block.shape[1] == 1:
             return block[:, 0]
-        self.products = self.products / 2 + block.T @ block
+        earlier = self.products if len(self.products) == block.shape[1] else 0
+        self.products = 0.8 * earlier + block.T @ block
         powers = self.products.diagonal()
         lead = np.argmax(powers >= powers.max() / 2)  # the first of equals, so it does not flicker
         opposed = self.products[lead] < -0.5 * np.sqrt(powers * powers[lead])

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import io
+import os
+import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -22,7 +25,9 @@ FFMPEG_SUFFIXES = (
     *(".m4a", ".m4b", ".aac", ".amr", ".wma", ".mka"),
     *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".wmv", ".flv"),
 )
-BLOCK_SECONDS = 4
+BLOCK_SECONDS = 2
+_BLOCK_BYTES = (BLOCK_SECONDS + 1) * 40_000  # more than a block of mp3 at its highest bit rate
+_MP3_FRAME = re.compile(rb"\xff[\xe2-\xe7\xf2-\xf7\xfa-\xff][\x00-\xeb]")
 # No playlists among them: those make ffmpeg open whatever they name.
 _CONTAINERS = "mov,matroska,avi,asf,flv,mpeg,mpegts,aac,ac3,amr,caf,wav,ogg,mp3,flac"
 
@@ -36,14 +41,35 @@ class _Stream(soundfile.SoundFile):
         return False
 
 
+class _Rest(io.FileIO):
+    """An mp3 from one of its frames on. Unless that frame states a length, the decoder guesses one
+    from the size, and stops there. So the size is overstated."""
+
+    def __init__(self, path: Path, origin: int) -> None:
+        super().__init__(path)
+        self.size, self.origin = path.stat().st_size, super().seek(origin)
+        self.overstated = not re.search(b"Xing|Info", self.read(64))
+        self.seek(0)
+
+    def tell(self) -> int:
+        return super().tell() - self.origin
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        if whence == os.SEEK_SET:
+            offset += self.origin
+        elif whence == os.SEEK_END and not offset and self.overstated:
+            offset = 64 * self.size
+        return super().seek(offset, whence) - self.origin
+
+
 def decoded(path: Path, start: float = 0.0, duration: float | None = None) -> Blocks:
     """As much of that stretch as the file has."""
     left = None
     with closing(_from(path, start)) as blocks:
         for block, rate in blocks:
             if left is None:
-                end = None if duration is None else round((start + duration) * rate)
-                left = sys.maxsize if end is None else end - round(start * rate)
+                end = sys.maxsize if duration is None else round((start + duration) * rate)
+                left = end - round(start * rate)
             yield block[:left], rate
             if (left := left - len(block)) <= 0:
                 return
@@ -56,32 +82,78 @@ def unreadable(path: Path, reason: str) -> UserError:
 
 def _from(path: Path, start: float) -> Blocks:
     try:
-        file = _Stream(path)
+        header = soundfile.info(os.fsencode(path))
     except soundfile.LibsndfileError as error:
-        with _ffmpeg(path, start, error.error_string) as file:
-            yield from _blocks(file)
+        yield from _by_ffmpeg(path, start, error.error_string)
         return
-    with file:
-        if first := min(round(start * file.samplerate), file.frames):
+    first, seconds = round(start * header.samplerate), start
+    skipped = 0 if first < header.frames else first  # past the stated end, no seek can go
+    read = _mp3 if header.format == "MP3" else _by_libsndfile
+    try:
+        for block, rate in read(path, first - skipped):
+            if len(kept := block[skipped:]):
+                seconds += len(kept) / rate
+                yield kept, rate
+            skipped = max(0, skipped - len(block))
+    except soundfile.LibsndfileError as error:
+        if not seconds:
+            raise unreadable(path, error.error_string) from None
+        if seconds > start:
+            notify(f"{path}: the file is damaged, and is read only up to {seconds:.0f} s")
+
+
+def _by_libsndfile(path: Path, first: int) -> Blocks:
+    with _Stream(os.fsencode(path)) as file:
+        if first:
             file.seek(first)
-        try:
-            yield from _blocks(file)
-        except soundfile.LibsndfileError as error:
-            notify(f"{path}: the audio breaks off ({error.error_string})")
+        yield from _blocks(file)
 
 
-def _blocks(file: _Stream) -> Blocks:
-    while len(block := file.read(BLOCK_SECONDS * file.samplerate, "float32", always_2d=True)):
-        yield block, file.samplerate
+def _mp3(path: Path, first: int) -> Blocks:
+    """libsndfile stops where the header says, so the rest is opened in turn."""
+    origin, rate = 0, 0
+    while (origin := _next_frame(path, origin)) >= 0:
+        with _Rest(path, origin) as rest:
+            try:
+                file = _Stream(rest)
+            except soundfile.LibsndfileError:
+                if rate:  # a tag at the end
+                    return
+                raise
+            with file:
+                if rate and file.samplerate != rate:
+                    raise unreadable(path, "it joins recordings of different rates")
+                if first and not rate:
+                    file.seek(first)
+                rate = file.samplerate
+                while True:  # the read that meets an early end is lost, so the last are short
+                    ending = rest.overstated and origin + rest.tell() > rest.size - _BLOCK_BYTES
+                    count = 576 if ending else BLOCK_SECONDS * rate
+                    if not len(block := file.read(count, "float32", always_2d=True)):
+                        break
+                    yield block, rate
+                origin += max(1, rest.tell())
 
 
-@contextmanager
-def _ffmpeg(path: Path, start: float, refusal: str) -> Iterator[_Stream]:
+def _next_frame(path: Path, origin: int) -> int:
+    """The byte at which it starts, after any ID3 tag and padding, or -1."""
+    with open(path, "rb") as file:
+        file.seek(origin)
+        while (head := file.read(10)).startswith(b"ID3"):
+            size = sum(byte << 7 * place for place, byte in enumerate(head[:5:-1]))
+            origin = file.seek(size, os.SEEK_CUR)
+        found = _MP3_FRAME.search(head + file.read(1 << 16))
+    return origin + found.start() if found else -1
+
+
+def _by_ffmpeg(path: Path, start: float, refusal: str) -> Blocks:
     if not (program := shutil.which("ffmpeg")):
         raise UserError(f"{unreadable(path, refusal)}, or install ffmpeg for m4a and video")
-    command = [program, "-nostdin", "-v", "error", *(["-ss", f"{start:f}"] if start else [])]
+    jump = max(0.0, start - 1)  # a decoder needs a run-up
+    command = [program, "-nostdin", "-v", "error", *(["-ss", f"{jump:f}"] if jump else [])]
     command += ["-protocol_whitelist", "file", "-format_whitelist", _CONTAINERS]
-    command += ["-i", f"file:{path.absolute()}", "-map", "0:a:0"]
+    command += ["-i", f"file:{path.absolute()}", "-map", "0:a:0", "-ss", f"{start - jump:f}"]
+    command += ["-af", "aresample=async=1:first_pts=0"]  # keeps the video's time over gaps
     command += ["-c:a", "pcm_f32be", "-f", "au", "pipe:1"]
     with (
         TemporaryFile() as log,
@@ -89,9 +161,17 @@ def _ffmpeg(path: Path, start: float, refusal: str) -> Iterator[_Stream]:
     ):
         assert process.stdout
         try:
-            with _Stream(process.stdout.fileno(), closefd=False) as file:
-                yield file
+            with _Stream(os.dup(process.stdout.fileno())) as file:
+                yield from _blocks(file)
+            process.wait()
         except soundfile.LibsndfileError:
-            raise unreadable(path, refusal) from None
+            raise unreadable(path, "ffmpeg finds no sound in it") from None
         finally:
             process.kill()
+        if log.seek(0, os.SEEK_END) or process.returncode:
+            notify(f"{path}: the file is damaged, and some of its audio may be missing")
+
+
+def _blocks(file: _Stream) -> Blocks:
+    while len(block := file.read(BLOCK_SECONDS * file.samplerate, "float32", always_2d=True)):
+        yield block, file.samplerate

@@ -12,8 +12,8 @@ class PartitionSettings:
 
     detector: Literal["silero", "energy"] = "silero"  # energy suits short queries in a quiet room
     threshold: float = 0.5  # of the detector's score, at which speech begins
-    pause: float = 0.5  # a silence this long ends a piece
-    padding: float = 0.25  # kept before and after the speech of a piece
+    pause: float = 0.4  # a silence this long ends a piece
+    padding: float = 0.2  # kept before and after the speech of a piece
     longest_piece: float = 25.0
 
     def __post_init__(self) -> None:
