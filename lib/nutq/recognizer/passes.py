@@ -98,9 +98,8 @@ def _hear(
 ) -> list[Said]:
     def hear(job: tuple[Recognizer, Piece]) -> Said:
         listener, piece = job
-        return Said(
-            piece.start, listener.recognize(piece.samples, request.system, **request.phrases)
-        )
+        text = listener.recognize(piece.samples, request.system, **request.phrases)
+        return Said(piece.start, text.tightened(piece.samples))
 
     if few or request.system in WHISPER_SYSTEMS:  # whose decoder takes all cores
         return list(progress(map(hear, work), "pieces"))

@@ -8,9 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nutq.acoustic.encoders.base import FRAME_SAMPLES
 from nutq.acoustic.model import FRAME_RATE
+from nutq.corpus.audio import Samples
 from nutq.lexicon.units import Units
 from nutq.text import strip_marks
+
+_QUIET_DB = 30  # below a word's loudest frame
 
 
 class RecognizedWord(NamedTuple):
@@ -82,6 +86,23 @@ class Transcript(str):
 
     def spoken_by(self, speaker: str) -> Transcript:
         return self._with((word._replace(speaker=speaker) for word in self.words), self.duration)
+
+    def tightened(self, samples: Samples) -> Transcript:
+        """Without the quiet at each word's ends. CTC often writes a first letter as soon as the
+        audio begins, and a last mark only when it ends."""
+        whole = len(samples) // FRAME_SAMPLES * FRAME_SAMPLES
+        powers = samples[:whole].reshape(-1, FRAME_SAMPLES).var(1)
+
+        def tight(word: RecognizedWord) -> RecognizedWord:
+            first = round(word.start * FRAME_RATE)
+            if not len(own := powers[first : round(word.end * FRAME_RATE)]):
+                return word
+            loud = first + np.flatnonzero(own >= own.max() * 10 ** (-_QUIET_DB / 10))
+            return word._replace(
+                start=int(loud[0]) / FRAME_RATE, end=int(loud[-1] + 1) / FRAME_RATE
+            )
+
+        return self._with(map(tight, self.words), self.duration)
 
     def without_marks(self) -> Transcript:
         return self.respelt(strip_marks(word.text) for word in self.words)
