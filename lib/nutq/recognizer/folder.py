@@ -22,7 +22,8 @@ from nutq.lexicon.units import Units, load_units
 from nutq.lm.model import NgramModel
 from nutq.recognizer.confidence import Calibration
 from nutq.search.graph import Graph
-from nutq.settings.acoustic import AdaptationSettings, InferenceSettings, Precision
+from nutq.settings.acoustic import AdaptationSettings, InferenceSettings
+from nutq.settings.partition import PartitionSettings
 from nutq.settings.search import SearchSettings, Weights
 from nutq.text_model.model import TextModel
 from nutq.training.weights import StoredModel
@@ -46,6 +47,7 @@ class Tuning:
     without_audio: FusionWeights = FusionWeights()
     inference: InferenceSettings = InferenceSettings()
     adaptation: AdaptationSettings = AdaptationSettings()
+    partition: PartitionSettings = PartitionSettings()
 
 
 class ModelFolder:
@@ -67,6 +69,7 @@ class ModelFolder:
                 FusionWeights(**stored["without_audio"]),
                 InferenceSettings(**stored["inference"]),
                 AdaptationSettings(**stored["adaptation"]),
+                PartitionSettings(**stored.get("partition", {})),
             )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise UserError(f"{manifest}: damaged ({error})") from None
@@ -77,12 +80,11 @@ class ModelFolder:
 
     @cached_property
     def acoustic(self) -> AcousticModel:
-        return self._acoustic_in(self.tuning.inference.precision)
+        return self._acoustic_in(differentiable=False)
 
     @cached_property
     def differentiable_acoustic(self) -> AcousticModel:
-        quantized = self.tuning.inference.precision == "int8"
-        return self._acoustic_in("auto") if quantized else self.acoustic
+        return self._acoustic_in(differentiable=True)
 
     @cached_property
     def whisper(self) -> WhisperTranscriber:
@@ -117,8 +119,11 @@ class ModelFolder:
         Whisper where none was asked for."""
         return (self.path / network).is_dir()
 
-    def _acoustic_in(self, precision: Precision) -> AcousticModel:
-        return self._load(partial(AcousticModel.for_inference, precision=precision), "acoustic")
+    def _acoustic_in(self, differentiable: bool) -> AcousticModel:
+        precision = self.tuning.inference.precision
+        return self._load(
+            lambda path: AcousticModel.for_inference(path, precision, differentiable), "acoustic"
+        )
 
     def _load(self, load: Callable[[Path], Part], name: str) -> Part:
         try:
