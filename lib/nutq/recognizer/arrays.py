@@ -17,7 +17,10 @@ def mono_samples(array: ArrayLike, rate: int = SAMPLE_RATE, channels: int | None
     """Floats between -1 and 1, or integers of 8 to 32 bits, as mono floats at 16 kHz.
 
     Of two axes the shorter has the channels. Along one axis, `channels` are interleaved."""
-    samples = _floats(np.asarray(array))
+    try:
+        samples = _floats(np.asarray(array))
+    except ValueError:
+        raise UserError("the audio is not an array; give the samples, and the rate apart") from None
     if not 1000 <= rate <= 1_000_000:
         raise UserError(f"{rate} is not a sampling rate in hertz")
     if samples.ndim == 1 and channels and channels > 0 and len(samples) % channels == 0:

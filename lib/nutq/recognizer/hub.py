@@ -38,9 +38,11 @@ def locate(model: str | PathLike[str]) -> Path:
         raise UserError(f"{model}: there is no such model folder")
 
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
 
     try:
-        folder = Path(snapshot_download(model, allow_patterns=["model.json", "config.json"]))
+        with disable_progress_bars():
+            folder = Path(snapshot_download(model, allow_patterns=["model.json", "config.json"]))
         if (folder / "model.json").is_file():
             snapshot_download(model, allow_patterns=_MODEL_FILES)
     except (OSError, ValueError) as error:

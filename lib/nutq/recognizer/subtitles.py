@@ -42,7 +42,7 @@ def write_srt(stream: TextIO, segments: Sequence[Segment], speakers: bool = Fals
 def write_vtt(stream: TextIO, segments: Sequence[Segment]) -> None:
     stream.write("WEBVTT\n\n")
     for cue in cues(segments):
-        voice = f"<v {html.escape(' '.join(cue.speaker.split()), False)}>" if cue.speaker else ""
+        voice = f"<v {html.escape(cue.speaker, quote=False)}>" if cue.speaker else ""
         text = html.escape("\n".join(cue.lines), quote=False)
         stream.write(f"{_times(cue)}\n{voice}{text}\n\n")
 
@@ -53,7 +53,8 @@ def cues(segments: Sequence[Segment]) -> Iterator[Cue]:
         start = words[0].start
         shown = min(start + _SHORTEST_SECONDS, following[0].start if following else float("inf"))
         lines = [_right_to_left(" ".join(word.text for word in line)) for line in _lines(words)]
-        yield Cue(start, max(words[-1].end, shown), lines, words[0].speaker)
+        speaker = " ".join((words[0].speaker or "").split()) or None
+        yield Cue(start, max(words[-1].end, shown), lines, speaker)
 
 
 def _readable(words: Sequence[RecognizedWord]) -> Iterator[Sequence[RecognizedWord]]:
