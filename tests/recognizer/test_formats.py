@@ -130,21 +130,8 @@ def test_sclite_finds_each_word_of_a_ctm_in_its_segment(tmp_path):
     (tmp_path / "a.ctm").write_text(written("ctm", transcript), encoding="utf-8")
     lines = [f"a_b 1 s {s.start} {s.end} {s.text}\n" for s in transcript.segments]
     (tmp_path / "a.stm").write_text("".join(lines), encoding="utf-8")
-    command = [
-        "sctk",
-        "sclite",
-        "-r",
-        "a.stm",
-        "stm",
-        "-h",
-        "a.ctm",
-        "ctm",
-        "-e",
-        "utf-8",
-        "-o",
-        "rsum",
-        "stdout",
-    ]
+    command = ["sctk", "sclite", "-r", "a.stm", "stm", "-h", "a.ctm", "ctm", "-e", "utf-8"]
+    command += ["-o", "rsum", "stdout"]
     report = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     counts = re.findall(r"\d+", next(line for line in report.splitlines() if "Sum" in line))
     assert counts[1:6] == [str(len(transcript.words))] * 2 + ["0"] * 3

@@ -103,7 +103,7 @@ class PublishedRecognizer(Recognizer):
         if any(phrases.values()):
             raise UserError(f"{self.model.name} has no graph, so it takes no lists of phrases")
         if self.model.is_whisper:
-            return self._whispered(audio, greedy=system == "whisper_greedy")
+            return self._whispered(audio, greedy=system != "whisper_beam")
         heard = self.listen(audio)
         text = Transcript(list(greedy_words(heard.log_probs, self.model.units)))
         return self.vowel_letters(text, heard) if self._text and system == "default" else text

@@ -102,6 +102,8 @@ class WhisperTranscriber:
         if len(samples) <= MAX_FRAMES * FRAME_SAMPLES:
             most = min(self.model.most_tokens, round(_TOKENS_A_SECOND * seconds) + _SPARE_TOKENS)
             text, confidence, ended = self._write(samples, beam, most)
+            if not ended and beam > 1:  # a beam can prefer a loop, whose tokens are all so sure
+                text, confidence, ended = self._write(samples, 1, most)
             if ended or seconds < _SHORTEST_CUT:
                 text = text if ended else " ".join(dict.fromkeys(text.split()[:-1]))
                 return [Piece(text, start, start + seconds, confidence)] if text else []
