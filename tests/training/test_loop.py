@@ -172,8 +172,37 @@ def test_a_loss_that_is_not_finite_stops_training(tmp_path):
 
 
 def test_schedule():
-    shares = [rate_share(step, 10, 0.2) for step in range(10)]
+    shares = [rate_share(step, 10, TrainingSettings(warmup_share=0.2)) for step in range(10)]
     assert shares == pytest.approx([0.5, 1, 1, 7 / 8, 6 / 8, 5 / 8, 4 / 8, 3 / 8, 2 / 8, 1 / 8])
+
+
+def test_the_cosine_schedule_is_that_of_torch_after_a_step_of_warm_up():
+    settings = replace(SETTINGS, schedule="cosine", final_learning_rate=0.02, warmup_share=0.0)
+    optimizer = torch.optim.SGD(Line().parameters(), settings.learning_rate)
+    oracle = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, 9, eta_min=0.02)
+    for step in range(1, 11):
+        rate = settings.learning_rate * rate_share(step, 10, settings)
+        assert rate == pytest.approx(oracle.get_last_lr()[0])
+        optimizer.step()
+        oracle.step()
+
+
+@pytest.mark.parametrize(
+    ("name", "oracle"), [("adam", torch.optim.Adam), ("adamw", torch.optim.AdamW)]
+)
+def test_steps_are_those_of_torch_with_clipping(name, oracle):
+    settings = replace(SETTINGS, optimizer=name, beta2=0.999, weight_decay=0.5)
+    ours, plain = Exact(), Exact()
+    updater = Updater(ours, settings)
+    optimizer = oracle(plain.model.parameters(), settings.learning_rate, weight_decay=0.5)
+    for examples in ours.train_batches(0):
+        batch = ours.collate(examples, augment=False)
+        updater.update([Loaded(0, examples, batch)], 1.0)
+        optimizer.zero_grad()
+        torch.div(*plain.loss(batch)).backward()
+        torch.nn.utils.clip_grad_norm_(plain.model.parameters(), settings.max_gradient_norm)
+        optimizer.step()
+    torch.testing.assert_close(weights(ours.model), weights(plain.model))
 
 
 def test_two_processes_equal_one(tmp_path):

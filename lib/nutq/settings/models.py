@@ -25,8 +25,12 @@ class TrainingSettings:
     epochs: float = 30.0
     max_steps: int = 100_000  # training ends here even if the epochs have not
     accumulation: int = 1  # batches in each step, however many processes share them
-    learning_rate: float = 3e-3  # the peak; it rises over the warm-up, then falls to zero
+    learning_rate: float = 3e-3  # the peak; it rises over the warm-up, then falls
+    final_learning_rate: float = 0.0
+    schedule: Literal["linear", "cosine"] = "linear"  # the shape of the fall
     warmup_share: float = 0.05
+    optimizer: Literal["adamw", "adam"] = "adamw"  # adam adds its decay to the gradient, as L2
+    beta2: float = 0.98
     weight_decay: float = 0.01
     max_gradient_norm: float = 1.0
     evaluations: int = 10  # on dev, evenly spaced; the best one's weights are kept
@@ -41,6 +45,11 @@ class TrainingSettings:
         positive(self, "epochs", "max_steps", "accumulation", "evaluations", "patience")
         positive(self, "averaged", "learning_rate", "max_gradient_norm")
         fractions(self, "warmup_share", "weight_decay")
+        require(0 <= self.beta2 < 1, "beta2 must be 0 or more, and below 1")
+        require(
+            0 <= self.final_learning_rate <= self.learning_rate,
+            "final_learning_rate must lie between 0 and learning_rate",
+        )
 
 
 @dataclass(frozen=True)

@@ -47,10 +47,14 @@ def train(task: Task[Example], settings: TrainingSettings, folder: Path) -> None
             checkpoint.unlink(missing_ok=True)  # only now, or a full disk would cost the training
 
 
-def rate_share(step: int, total: int, warmup_share: float) -> float:
-    """The learning rate as a share of its peak: straight up, then straight down."""
-    warmup = max(1.0, warmup_share * total)
-    return min(1.0, (step + 1) / warmup, (total - step) / max(1.0, total - warmup))
+def rate_share(step: int, total: int, settings: TrainingSettings) -> float:
+    """The learning rate as a share of its peak: straight up, then down towards the final rate."""
+    warmup = max(1.0, settings.warmup_share * total)
+    left = min(1.0, (total - step) / max(1.0, total - warmup))
+    if settings.schedule == "cosine":
+        left = (1 - math.cos(math.pi * left)) / 2
+    floor = settings.final_learning_rate / settings.learning_rate
+    return min((step + 1) / warmup, floor + (1 - floor) * left)
 
 
 def _optimize(
@@ -66,7 +70,7 @@ def _optimize(
     between_evaluations = math.ceil(total / settings.evaluations)
     steps, saved_at = loaded_steps(task, settings, state.step, total), time.monotonic()
     for own in steps if RANK else progress(steps, "training", total, state.step):
-        share = rate_share(state.step, total, settings.warmup_share)
+        share = rate_share(state.step, total, settings)
         state.losses.append(updater.update(own, share))
         state.step += 1
         board.add_scalar("loss/train", state.losses[-1], state.step)

@@ -15,6 +15,7 @@ from nutq.training.devices import mixed_precision, training_type
 from nutq.training.processes import PROCESSES, RANK, sum_over_processes
 from nutq.training.task import Batch, Example, Task, seed_everything
 
+_OPTIMIZERS = {"adamw": torch.optim.AdamW, "adam": torch.optim.Adam}
 _FAILURES_IN_A_ROW = 20
 # On a CPU, and from libraries such as k2, cuBLAS and cuDNN, it is a plain RuntimeError.
 _OUT_OF_MEMORY = re.compile("can't allocate memory|out of memory|ALLOC_FAILED|ALLOCATION_FAILED")
@@ -34,8 +35,8 @@ class Updater(Generic[Example]):
             {"params": [p for p in parameters if p.requires_grad], "peak": rate}
             for parameters, rate in task.parameter_groups(settings.learning_rate)
         ]
-        self.optimizer = torch.optim.AdamW(
-            groups, betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
+        self.optimizer = _OPTIMIZERS[settings.optimizer](
+            groups, betas=(0.9, settings.beta2), weight_decay=settings.weight_decay, fused=True
         )
         self._parameters = [p for group in self.optimizer.param_groups for p in group["params"]]
         # One buffer, so that summing it over the processes needs no memory of its own.
