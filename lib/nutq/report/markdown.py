@@ -21,6 +21,7 @@ from nutq.tables.writing import markdown_text
 
 STEP_REPORTS = {
     "search": "Search",
+    "diacritizer": "The text+ASR diacritizer",
     "data": "Data",
     "overlap": "Overlap with the training text",
     "lm": "Language model",

@@ -64,19 +64,3 @@ class TextModelSettings:
     def __post_init__(self) -> None:
         positive(self, "width", "layers", "batch_letters")
         fractions(self, "dropout", "source_exponent")
-
-
-@dataclass(frozen=True)
-class TextAsrSettings:
-    width: int = 256
-    layers: int = 2
-    dropout: float = 0.1
-    batch_letters: int = 1500
-    consistency: float = 0.5  # in training, ASR text less like the transcript than this is not used
-    pretraining: TrainingSettings = TrainingSettings(max_steps=1500, learning_rate=1.5e-3)
-    training: TrainingSettings = TrainingSettings(epochs=8.0, max_steps=2000, learning_rate=2e-4)
-
-    def __post_init__(self) -> None:
-        positive(self, "width", "layers", "batch_letters")
-        fractions(self, "dropout", "consistency")
-        require(self.width % 8 == 0, "width must be a multiple of 8")

@@ -1,0 +1,1 @@
+"""The text+ASR diacritizer of Abu Horaira and Chowdhury (2026)."""
