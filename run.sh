@@ -94,7 +94,9 @@ stage_diacritizer() {
   choose_refined
   step compute_posteriors "$work"/{data/held_out,"$acoustic",held_out_posteriors}
   step compute_posteriors "$work"/{data/dev,"$acoustic",dev_posteriors}
-  step train_diacritizer "$work"/{data,text,"$acoustic",{held_out,dev}_posteriors,diacritizer}
+  step train_diacritizer --graph="$work/graph" --lm="$work/lm" \
+    ${whisper:+"--whisper=$work/whisper"} \
+    "$work"/{data,text,text_model,"$acoustic",{held_out,dev}_posteriors,diacritizer}
 }
 
 stage_export() {

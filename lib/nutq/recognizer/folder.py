@@ -15,7 +15,7 @@ from safetensors import SafetensorError
 from nutq import __version__
 from nutq.acoustic.model import AcousticModel
 from nutq.diacritizer.fusion import FusionWeights
-from nutq.diacritizer.text_asr import TextAsrModel
+from nutq.diacritizer.text_asr.ensemble import TextAsrDiacritizer
 from nutq.errors import UserError
 from nutq.lexicon.lexicon import Lexicon
 from nutq.lexicon.units import Units, load_units
@@ -97,8 +97,8 @@ class ModelFolder:
         return self._load(TextModel.load, "text_model")
 
     @cached_property
-    def text_asr(self) -> TextAsrModel:
-        return self._load(TextAsrModel.load, "text_asr")
+    def text_asr(self) -> TextAsrDiacritizer:
+        return self._load(TextAsrDiacritizer.load, "text_asr")
 
     @cached_property
     def lexicon(self) -> Lexicon:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from nutq.settings.acoustic import AcousticSettings, AdaptationSettings, InferenceSettings
 from nutq.settings.lexicon import LexiconSettings
 from nutq.settings.lm import LmSettings
-from nutq.settings.models import DataSettings, TextAsrSettings, TextModelSettings
+from nutq.settings.models import DataSettings, TextModelSettings
 from nutq.settings.refine import RefineSettings
 from nutq.settings.search import AblationSettings, GrammarSettings, GraphSettings, SearchSettings
 from nutq.settings.text import TextSettings
+from nutq.settings.text_asr import TextAsrSettings
 from nutq.settings.units import UnitsSettings
 from nutq.settings.vocabulary import VocabularySettings
 from nutq.settings.whisper import WhisperSettings
