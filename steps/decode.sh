@@ -12,7 +12,7 @@
 data=$1 test=$2 lattices=$3 model=$4 out=$5
 
 begin_step "$out" --reads "$data"/{train,dev,test}/transcripts.tsv "$test" "$lattices" "$model" \
-  --settings grammar
-setting grammar.files | sed '/^{}$/d' >"$partial/files_read.txt"
+  --settings grammar text_asr.table
+{ setting grammar.files && setting text_asr.table; } | sed -E '/^(\{\})?$/d' >"$partial/files_read.txt"
 launch JOB=1:"$nj" decode.JOB nutq decode --job JOB --jobs "$nj" "${settings[@]}" \
   "$data" "$test" "$lattices" "$model" "$partial"

@@ -30,6 +30,7 @@ def run(args: Namespace) -> None:
     from nutq.acoustic.posteriors import PosteriorCache
     from nutq.corpus.audio import Clip
     from nutq.corpus.sets import read_sets
+    from nutq.recognizer.asr_text import AsrTable
     from nutq.recognizer.lattices import LatticeCache
     from nutq.recognizer.recognizer import Recognizer
     from nutq.recognizer.speaker import Speaker, adapted_speakers, speaker_of
@@ -39,13 +40,18 @@ def run(args: Namespace) -> None:
     recognizer, sets = Recognizer(args.model), read_sets(args.data / "test")
     posteriors, lattices = PosteriorCache(args.test_posteriors), LatticeCache(args.test_lattices)
     grammars = _grammars(args.data, set(map(_corpus, sets)), settings_from(args).grammar)
+    table = AsrTable(file) if (file := settings_from(args).text_asr.table) else None
 
     speakers: dict[str, Speaker] = {}
     whispered: dict[tuple[Clip, bool], Transcript] = {}  # two systems share the beam search
 
     def output(task: str, system: str, row: Row) -> dict[str, str]:
         heard, text = posteriors[row], strip_marks(row["text"])
-        if task == "diacritics":
+        if system == "text_asr":
+            audio = Clip.from_row(row) if recognizer.model.text_asr.source == "whisper" else heard
+            given = {"asr_text": table[row] if table else None, "speaker": row.get("speaker")}
+            text = recognizer.diacritize_with_asr(text, audio, **given)
+        elif task == "diacritics":
             text = recognizer.diacritize(text, heard, system)
         elif system == "default":
             text = recognizer.read_lattice(lattices[row], heard)

@@ -58,6 +58,9 @@ def _diacritize_table(args: Namespace) -> None:
 
     def diacritized(row: Row) -> list[Cells]:
         clip = Clip.from_row(row) if row.get("path") else None
+        if args.system == "text_asr":
+            given = {"asr_text": row.get("asr_text"), "speaker": row.get("speaker")}
+            return [{**row, "text": recognizer.diacritize_with_asr(row["text"], clip, **given)}]
         return [{**row, "text": recognizer.diacritize(row["text"], clip, args.system)}]
 
     columns = dict.fromkeys(name for row in rows for name in row) or ["id", "text"]

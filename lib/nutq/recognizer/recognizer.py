@@ -21,6 +21,7 @@ from nutq.diacritizer.fusion import FusionWeights, WordEvidence, gather_evidence
 from nutq.errors import UserError
 from nutq.graphs.alignment import align_words
 from nutq.progress import notify
+from nutq.recognizer.asr_text import recognize
 from nutq.recognizer.confidence import word_features
 from nutq.recognizer.folder import ModelFolder
 from nutq.recognizer.lattices import first_pass_lattice
@@ -32,7 +33,6 @@ from nutq.search.consensus import confusion_network, consensus, entry_words
 from nutq.search.lattice import Lattice
 from nutq.search.rescoring import rescore
 from nutq.text import normalize, strip_daggers, strip_marks, with_forms
-from nutq.text_model.model import likeliest_marks
 
 Audio = Sound | Posteriors
 _AUDIO_ALONE = FusionWeights(text=0.0, lexicon=0.0)
@@ -95,21 +95,40 @@ class Recognizer:
     def diacritize(self, text: str, audio: Audio | None = None, system: str = "default") -> str:
         """The text with marks added. Those that it has are kept, and nothing else changes."""
         check_system(self.model, "diacritics", system)
-        if audio is None and system in ("audio", "text_asr"):
+        if system == "text_asr":
+            return self.diacritize_with_asr(text, audio)
+        if audio is None and system == "audio":
             raise UserError(f"the system {system} needs audio")
         if audio is None or system == "text" or not self.model.units.writes_marks:
             return "".join(self.diacritize_lines(text.splitlines(keepends=True)))
         sentence, heard = normalize(text), self.listen(audio)
-        if system == "text_asr":
-            recognized = heard.greedy_text(self.model.units)
-            with self.turn:
-                log_probs = self.model.text_asr.mark_log_probs(sentence, recognized)
-            return with_forms(text, likeliest_marks(sentence, log_probs).split())
         weights = _AUDIO_ALONE if system == "audio" else self.model.tuning.with_audio
         if (words := self.fuse(self.evidence([sentence])[0], heard, weights)) is None:
             notify(f"The audio is too short for its text, so only the text was used: {text[:60]}")
             return self.diacritize(text)
         return with_forms(text, [word.text for word in words])
+
+    def diacritize_with_asr(
+        self,
+        text: str,
+        audio: Audio | None = None,
+        *,
+        asr_text: str | None = None,
+        speaker: str | None = None,
+    ) -> str:
+        """The system text_asr. Any recognizer's `asr_text` takes the place of the audio."""
+        check_system(model := self.model, "diacritics", "text_asr")
+        if asr_text is None:
+            if audio is None:
+                raise UserError("the system text_asr needs audio, or asr_text")
+            heard = self.listen(audio)
+            with self.turn:
+                source = model.text_asr.source
+                asr_text = recognize(source, model, model.tuning.search, audio, heard)
+        with self.turn:
+            scorer = model.text_model.mark_log_probs
+            forms = model.text_asr.diacritize(normalize(text), asr_text, speaker, text_model=scorer)
+        return with_forms(text, forms)
 
     def diacritize_lines(self, lines: Sequence[str]) -> list[str]:
         """Many texts without audio: faster than one at a time."""
