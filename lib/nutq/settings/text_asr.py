@@ -26,9 +26,9 @@ class TextAsrSettings:
     table: str = ""  # for that source: a table of id and text
     with_train: bool = False  # the table's recognizer never heard train, so fine-tune on it too
     from_text_model: bool = True  # the runs correct the text model's scores
-    width: int = 128
+    width: int = 96
     layers: int = 2
-    dropout: float = 0.1  # in the runs; pretraining never sees an input twice
+    dropout: float = 0.0  # in the runs; pretraining has no need of it, as its errors are always new
     batch_letters: int = 1500
     batch_sentences: int = 0  # above 0, the runs' batches are of this many sentences instead
     label_smoothing: float = 0.0  # in the runs
@@ -37,7 +37,7 @@ class TextAsrSettings:
     runs: tuple[Run, ...] = (Run(0.5), Run(0.9), Run(0.5, 123))
     sukun_thresholds: tuple[float, ...] = (0.55, 0.6, 0.65, 0.7, 0.75, 0.8)  # tried on dev
     sukun_from: Literal["predictions", "references"] = "predictions"  # where endings are counted
-    pretraining: TrainingSettings = TrainingSettings(max_steps=2000, learning_rate=3e-3)
+    pretraining: TrainingSettings = TrainingSettings(max_steps=1500, learning_rate=3e-3)
     training: TrainingSettings = TrainingSettings(epochs=4.0, max_steps=2000, learning_rate=1e-3)
 
     def __post_init__(self) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from nutq.diacritizer.text_asr.model import TextAsrModel, encode_heard, encode_prior
 from nutq.diacritizer.text_asr.simulation import ErrorModel
@@ -52,7 +53,8 @@ class TextAsrTask(Task[Sentence]):
 
     def loss(self, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
         text = batch["text"]
-        log_probs = self.model(text[..., SYMBOL], batch["heard"], batch.get("prior"))
+        with sdpa_kernel(SDPBackend.MATH):  # the CPU's fused kernel has a slow gradient in bfloat16
+            log_probs = self.model(text[..., SYMBOL], batch["heard"], batch.get("prior"))
         loss, labels = mark_loss(log_probs, text)
         known = (text[..., SYMBOL] >= FIRST_LETTER) & (text[..., ALLOWED] != ANY_MARK)
         return loss.lerp(-log_probs[known].mean(1).sum(), self.label_smoothing), labels
