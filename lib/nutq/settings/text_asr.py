@@ -37,8 +37,12 @@ class TextAsrSettings:
     runs: tuple[Run, ...] = (Run(0.5), Run(0.9), Run(0.5, 123))
     sukun_thresholds: tuple[float, ...] = (0.55, 0.6, 0.65, 0.7, 0.75, 0.8)  # tried on dev
     sukun_from: Literal["predictions", "references"] = "predictions"  # where endings are counted
-    pretraining: TrainingSettings = TrainingSettings(max_steps=1500, learning_rate=3e-3)
-    training: TrainingSettings = TrainingSettings(epochs=4.0, max_steps=2000, learning_rate=1e-3)
+    pretraining: TrainingSettings = TrainingSettings(
+        max_steps=1500, learning_rate=3e-3, evaluations=4
+    )
+    training: TrainingSettings = TrainingSettings(
+        epochs=4.0, max_steps=2000, learning_rate=1e-3, evaluations=4
+    )
 
     def __post_init__(self) -> None:
         positive(self, "width", "layers", "batch_letters")

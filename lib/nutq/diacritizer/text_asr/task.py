@@ -17,6 +17,8 @@ from nutq.text_model.encoding import ALLOWED, FIRST_LETTER, SYMBOL, encode, mark
 from nutq.text_model.sentences import Sentence, SentencePool, shuffled_batches
 from nutq.training.task import Batch, Task
 
+_USELESS_SHARE = 0.1  # of simulated ASR texts, where there is a text model to fall back on
+
 
 @dataclass
 class TextAsrTask(Task[Sentence]):
@@ -41,8 +43,8 @@ class TextAsrTask(Task[Sentence]):
         return shuffled_batches(self.pool.dev, self.batch_letters, seed=0)
 
     def collate(self, examples: Sequence[Sentence], augment: bool) -> Batch:
-        heard = [self.errors.garbled(s.text) if s.heard is None else s.heard for s in examples]
         texts = [s.text for s in examples]
+        heard = [self._simulated(s.text, texts) if s.heard is None else s.heard for s in examples]
         batch = {
             "text": padded([encode(s.text, s.vowelling) for s in examples]),
             "heard": padded(list(map(encode_heard, texts, heard))),
@@ -58,3 +60,8 @@ class TextAsrTask(Task[Sentence]):
         loss, labels = mark_loss(log_probs, text)
         known = (text[..., SYMBOL] >= FIRST_LETTER) & (text[..., ALLOWED] != ANY_MARK)
         return loss.lerp(-log_probs[known].mean(1).sum(), self.label_smoothing), labels
+
+    def _simulated(self, text: str, others: Sequence[str]) -> str:
+        if self.text_scores and random.random() < _USELESS_SHARE:
+            text = random.choice(["", random.choice(others)])
+        return self.errors.garbled(text)
