@@ -6,11 +6,12 @@ from nutq.settings.acoustic import AcousticSettings, AdaptationSettings, Inferen
 from nutq.settings.card import CardSettings
 from nutq.settings.lexicon import LexiconSettings
 from nutq.settings.lm import LmSettings
-from nutq.settings.models import DataSettings, TextAsrSettings
+from nutq.settings.models import DataSettings
 from nutq.settings.partition import PartitionSettings
 from nutq.settings.refine import RefineSettings
 from nutq.settings.search import AblationSettings, GrammarSettings, GraphSettings, SearchSettings
 from nutq.settings.text import TextSettings
+from nutq.settings.text_asr import TextAsrSettings
 from nutq.settings.text_model import TextModelSettings
 from nutq.settings.units import UnitsSettings
 from nutq.settings.vocabulary import VocabularySettings

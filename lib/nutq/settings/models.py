@@ -25,8 +25,12 @@ class TrainingSettings:
     epochs: float = 30.0
     max_steps: int = 100_000  # training ends here even if the epochs have not
     accumulation: int = 1  # batches in each step, however many processes share them
-    learning_rate: float = 3e-3  # the peak; it rises over the warm-up, then falls to zero
+    learning_rate: float = 3e-3  # the peak; it rises over the warm-up, then falls
+    final_learning_rate: float = 0.0
+    schedule: Literal["linear", "cosine"] = "linear"  # the shape of the fall
     warmup_share: float = 0.05
+    optimizer: Literal["adamw", "adam"] = "adamw"  # adam adds its decay to the gradient, as L2
+    beta2: float = 0.98
     weight_decay: float = 0.01
     max_gradient_norm: float = 1.0
     evaluations: int = 10  # on dev, evenly spaced; the best one's weights are kept
@@ -41,19 +45,8 @@ class TrainingSettings:
         positive(self, "epochs", "max_steps", "accumulation", "evaluations", "patience")
         positive(self, "averaged", "learning_rate", "max_gradient_norm")
         fractions(self, "warmup_share", "weight_decay")
-
-
-@dataclass(frozen=True)
-class TextAsrSettings:
-    width: int = 256
-    layers: int = 2
-    dropout: float = 0.1
-    batch_letters: int = 1500
-    consistency: float = 0.5  # in training, ASR text less like the transcript than this is not used
-    pretraining: TrainingSettings = TrainingSettings(max_steps=1500, learning_rate=1.5e-3)
-    training: TrainingSettings = TrainingSettings(epochs=8.0, max_steps=2000, learning_rate=2e-4)
-
-    def __post_init__(self) -> None:
-        positive(self, "width", "layers", "batch_letters")
-        fractions(self, "dropout", "consistency")
-        require(self.width % 8 == 0, "width must be a multiple of 8")
+        require(0 <= self.beta2 < 1, "beta2 must be 0 or more, and below 1")
+        require(
+            0 <= self.final_learning_rate <= self.learning_rate,
+            "final_learning_rate must lie between 0 and learning_rate",
+        )
