@@ -100,13 +100,14 @@ stage_diacritizer() {
   step train_diacritizer --graph="$work/graph" --lm="$work/lm" \
     ${whisper:+"--whisper=$work/whisper"} \
     "$work"/{data,text,text_model,"$acoustic",{held_out,dev}_posteriors,diacritizer}
+  step train_fusion "$work"/{data,text_model,"$lexicon","$acoustic",{held_out,dev}_posteriors,fusion}
 }
 
 stage_export() {
   choose_refined
   step make_lattices "$work"/{data/dev,dev_posteriors,graph,dev_lattices}
   step export_model ${whisper:+"--whisper=$work/whisper"} \
-    "$work"/{data,dev_{posteriors,lattices},"$acoustic",text_model,diacritizer} \
+    "$work"/{data,dev_lattices,"$acoustic",text_model,diacritizer,fusion} \
     "$work"/{"$lexicon",lm,graph,model}
 }
 

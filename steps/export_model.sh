@@ -1,10 +1,9 @@
 #!/usr/bin/env bash
 # Gathers all that inference needs in one movable folder, and tunes its weights on dev.
 #
-# usage: steps/export_model.sh [options] DATA DEV LATTICES ACOUSTIC TEXT_MODEL DIACRITIZER LEXICON LM GRAPH OUT
+# usage: steps/export_model.sh [options] DATA LATTICES ACOUSTIC TEXT_MODEL DIACRITIZER FUSION LEXICON LM GRAPH OUT
 #   DATA                     made by prepare_data.sh
-#   DEV                      made by compute_posteriors.sh
-#   LATTICES                 made of DEV by make_lattices.sh
+#   LATTICES                 made of dev by make_lattices.sh
 #   ACOUSTIC ... GRAPH       made by the steps named after them
 #   OUT                      the model folder
 #

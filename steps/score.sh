@@ -16,7 +16,7 @@ data=$1 overlap=$2 decode=$3 out=$4
 shown=() options=()
 if [[ -n $work ]]; then
   options=(--work "$work")
-  for file in "$work"/{data,lm,acoustic,whisper,search,diacritizer}/report.md \
+  for file in "$work"/{data,lm,acoustic,whisper,search,diacritizer,fusion}/report.md \
     "$work"/{text_model,acoustic{,_[0-9],_mmi},whisper,diacritizer}/{,*/}curve.jsonl; do
     if [[ -f $file ]]; then shown+=("$file"); fi
   done

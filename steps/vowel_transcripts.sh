@@ -21,6 +21,6 @@ else # a corpus's place names its sets, and says where their audio lies
 fi
 if [[ -n $segments ]]; then inputs+=("$segments/segments.tsv") options+=(--segments "$segments"); fi
 begin_step "$out" --reads "${inputs[@]}" "${models[@]}" --values "${places[@]}" \
-  --settings inference refine.{least_confidence,most_shortfall}
+  --settings inference refine.{least_confidence,exact}
 launch vowel_transcripts nutq vowel-transcripts "${settings[@]}" "${options[@]}" \
   "${corpora[@]}" "${models[@]}" "$partial"

@@ -15,7 +15,7 @@ stage_text() {
 }
 
 stage_export() {
-  step export_text_model "$work"/{text,text_model,model}
+  step export_text_model "$work"/{text_model,model}
   $dry_run || conclusion=" The model is $work/model"
 }
 

@@ -10,12 +10,14 @@ from nutq.errors import UserError
 if TYPE_CHECKING:
     from os import PathLike
 
+    from nutq.diacritizer.result import Diacritized
     from nutq.recognizer.arrays import mono_samples
     from nutq.recognizer.recognizer import Recognizer
     from nutq.recognizer.transcript import RecognizedWord, Segment, Transcript
 
 __version__ = "0.1.0"
 __all__ = [
+    "Diacritized",
     "RecognizedWord",
     "Recognizer",
     "Segment",
@@ -27,6 +29,7 @@ __all__ = [
 
 # Imported when they are first used, so that scoring never loads torch.
 _MODULES = {
+    "Diacritized": "recognizer",
     "Recognizer": "recognizer",
     "mono_samples": "arrays",
     **dict.fromkeys(["RecognizedWord", "Segment", "Transcript"], "transcript"),

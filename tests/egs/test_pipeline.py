@@ -31,14 +31,17 @@ context = 16
 encoder_learning_rate = 3e-3
 training = {{ max_steps = 30, evaluations = 2 }}
 [text_model]
-width = 16
+letter_width = 16
+word_width = 16
 training = {{ max_steps = 20, evaluations = 2 }}
 [text_asr]
 width = 16
 pretraining = {{ max_steps = 4, evaluations = 1 }}
 training = {{ max_steps = 2, evaluations = 1 }}
+[fusion]
+utterances = 8
 [refine]
-most_shortfall = 1000.0
+exact = true
 training = {{ max_steps = 2, evaluations = 1 }}
 [whisper]
 training = {{ max_steps = 2, evaluations = 1 }}

@@ -50,9 +50,9 @@ def run(args: Namespace) -> None:
         if system == "text_asr":
             audio = Clip.from_row(row) if recognizer.model.text_asr.source == "whisper" else heard
             given = {"asr_text": table[row] if table else None, "speaker": row.get("speaker")}
-            text = recognizer.diacritize_with_asr(text, audio, **given)
+            text = recognizer.diacritize(text, audio, system, **given)
         elif task == "diacritics":
-            text = recognizer.diacritize(text, heard, system)
+            text = recognizer.diacritize(text, heard, system, name=f"{row['set']} {row['id']}")
         elif system == "default":
             text = recognizer.read_lattice(lattices[row], heard)
         elif system == "adapted":

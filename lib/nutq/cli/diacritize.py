@@ -1,67 +1,86 @@
 """Restore the marks of a text. Marks already there are kept, and nothing else changes.
 
 A text file comes back line for line. A table with id and text comes back as a TSV with all its
-columns; where a row has a path, that audio decides the marks together with the text."""
+columns; where a row has a path, that audio decides the marks together with the text. With --output,
+a table that was stopped resumes."""
+
+from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from itertools import islice
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 import nutq
-from nutq.cli.inference import (
-    Cells,
-    add_model_arguments,
-    output_stream,
-    share_cores,
-    write_results,
-)
+from nutq.cli.inference import add_model_arguments
+from nutq.cli.marked_output import Record, record_of, result_writer
 from nutq.errors import UserError
-from nutq.progress import progress
-from nutq.recognizer.systems import SYSTEMS, check_system
-from nutq.tables import Row, is_table, read_lines, read_table
-
-_LINES_AT_ONCE = 500
+from nutq.progress import notify, progress
+from nutq.recognizer.cores import TEXT_AT_ONCE, texts_side_by_side
+from nutq.recognizer.systems import SYSTEMS, TEXT_SYSTEMS, check_system, hears_marks
+from nutq.tables import is_table, read_lines, read_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("input", type=Path, metavar="INPUT", help="a text file, - or a table")
     add_model_arguments(parser)
     parser.add_argument("--system", choices=SYSTEMS["diacritics"], default="default")
+    parser.add_argument(
+        "--endings",
+        choices=("written", "spoken"),
+        default="written",
+        help="spoken: a word before a pause loses its ending, if the speaker dropped it",
+    )
+    parser.add_argument("--audio", type=Path, metavar="FILE", help="a reading of the text file")
+    parser.add_argument("--exact", action="store_true", help="trust the audio to match the text")
+    parser.add_argument(
+        "--format",
+        choices=("text", "tsv", "json"),
+        help="json has a confidence for each letter (default: json for such an --output, or else "
+        "like the input)",
+    )
+    parser.add_argument("--review", type=Path, metavar="FILE", help="a TSV of the least sure words")
+    parser.add_argument("--review-words", type=int, default=200, metavar="N", help="how many")
 
 
 def run(args: Namespace) -> None:
-    if is_table(args.input):
-        _diacritize_table(args)
-    else:
-        _diacritize_text(args)
-
-
-def _diacritize_text(args: Namespace) -> None:
-    if args.system not in ("default", "text"):
-        raise UserError(
-            f"the system {args.system} needs audio: give a table with id, path and text"
-        )
-    recognizer = nutq.load(args.model)
-    lines = progress(read_lines(args.input, verbatim=True), "lines")
-    with output_stream(args.output, [args.input]) as stream:
-        while chunk := list(islice(lines, _LINES_AT_ONCE)):
-            stream.writelines(recognizer.diacritize_lines(chunk))
-
-
-def _diacritize_table(args: Namespace) -> None:
-    from nutq.corpus.audio import Clip
-
-    rows, recognizer = read_table(args.input), nutq.load(args.model)
+    table = is_table(args.input)
+    named = "json" if args.output and args.output.suffix.lower() == ".json" else None
+    args.format = args.format or named or ("tsv" if table else "text")
+    if table and args.audio:
+        raise UserError("--audio is for a text file; a table names its audio in the column path")
+    if args.review and args.output and args.review.resolve() == args.output.resolve():
+        raise UserError("--review and --output are the same file")
+    if args.review_words < 1:
+        raise UserError("--review-words must be 1 or more")
+    if not (table or args.audio) and args.system not in ("default", *TEXT_SYSTEMS):
+        raise UserError(f"the system {args.system} needs audio: give --audio, or a table with path")
+    rows, recognizer = read_table(args.input) if table else [], nutq.load(args.model)
     check_system(recognizer.model, "diacritics", args.system)
-    if args.system != "text":
-        share_cores(recognizer, sum(bool(row.get("path")) for row in rows))
+    if (args.audio or any(row.get("path") for row in rows)) and not hears_marks(recognizer.model):
+        notify("This model cannot hear marks, so the audio is not used.")
+    if table:
+        from nutq.cli.diacritize_table import diacritize_table
 
-    def diacritized(row: Row) -> list[Cells]:
-        clip = Clip.from_row(row) if row.get("path") else None
-        if args.system == "text_asr":
-            given = {"asr_text": row.get("asr_text"), "speaker": row.get("speaker")}
-            return [{**row, "text": recognizer.diacritize_with_asr(row["text"], clip, **given)}]
-        return [{**row, "text": recognizer.diacritize(row["text"], clip, args.system)}]
+        return diacritize_table(args, recognizer, rows)
+    with result_writer(args, [args.input, args.audio or args.input]) as write:
+        records: Iterable[tuple[int, Record]] = enumerate(_lines(args, recognizer), 1)
+        if args.format != "text":
+            records = ((n, own | {"text": own["text"].rstrip("\r\n")}) for n, own in records)
+        write(({"id": str(number), **record} for number, record in records), ["id", "text"])
 
-    columns = dict.fromkeys(name for row in rows for name in row) or ["id", "text"]
-    write_results(rows, diacritized, list(columns), args.output)
+
+def _lines(args: Namespace, recognizer: nutq.Recognizer) -> Iterable[Record]:
+    from nutq.lm.prepare.parallel import chunks
+
+    def read(lines: list[str]) -> list[Record]:
+        results = recognizer.diacritize_lines(lines, args.system, endings=args.endings)
+        return [record_of(result, args) for result in results]
+
+    lines = read_lines(args.input, verbatim=True)
+    if not args.audio:
+        parts = chunks(progress(lines, "lines"), TEXT_AT_ONCE)
+        return chain.from_iterable(texts_side_by_side(read, parts))
+    options = {"endings": args.endings, "exact": args.exact, "name": str(args.audio)}
+    whole = recognizer.diacritize("".join(lines), args.audio, args.system, **options)
+    return (record_of(line, args) for line in whole.lines())

@@ -8,11 +8,11 @@ from nutq.tables import read_table
 
 _INPUTS = {
     "data": "prepare-data",
-    "dev_posteriors": "compute-posteriors",
     "dev_lattices": "make-lattices",
     "acoustic": "train-acoustic",
     "text_model": "train-text-model",
     "diacritizer": "train-diacritizer",
+    "fusion": "train-fusion",
     "lexicon": "make-lexicon",
     "lm": "train-lm",
     "graph": "make-graph",
@@ -27,11 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from nutq.acoustic.posteriors import PosteriorCache
     from nutq.recognizer.card import write_card
-    from nutq.recognizer.folder import Tuning, assemble, write_tuning
+    from nutq.recognizer.folder import ModelFolder, Tuning, assemble, write_tuning
     from nutq.recognizer.lattices import LatticeCache
-    from nutq.recognizer.recognizer import Recognizer
     from nutq.recognizer.search_tuning import dev_rows
     from nutq.recognizer.tuning import tune
 
@@ -39,6 +37,7 @@ def run(args: Namespace) -> None:
         "acoustic": args.acoustic,
         "text_model": args.text_model,
         "text_asr": args.diacritizer,
+        "fusion": args.fusion,
     }
     assemble(args.out, networks, args.lexicon, args.lm, args.graph, args.whisper)
     settings = settings_from(args)
@@ -46,7 +45,6 @@ def run(args: Namespace) -> None:
     write_tuning(args.out, Tuning(settings.search, settings.search.weights, **kept))
     speech = read_table(args.data / "train/transcripts.tsv", ["set"])
     write_card(args.out, settings.card, speech, settings.acoustic.encoder)
-    posteriors, lattices = PosteriorCache(args.dev_posteriors), LatticeCache(args.dev_lattices)
-    rows = dev_rows(args.data)
-    dev = [(row["text"], posteriors[row]) for row in rows]
-    write_tuning(args.out, tune(Recognizer(args.out), dev, [lattices[row] for row in rows]))
+    rows, lattices = dev_rows(args.data), LatticeCache(args.dev_lattices)
+    texts, first_pass = [row["text"] for row in rows], [lattices[row] for row in rows]
+    write_tuning(args.out, tune(ModelFolder(args.out), texts, first_pass))

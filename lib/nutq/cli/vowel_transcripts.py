@@ -3,7 +3,7 @@
 Every row comes back with its columns, and with these: `confidence`, the mean of its words';
 `doubtful`, the words to check; and `flag`, which is "marks differ" where the audio overruled a mark
 that the text was sure of, "words differ" or "no audio" where only the text could be used, and "some
-words differ" where that holds for part of a long row."""
+words differ" where that holds for part of a row."""
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
@@ -66,7 +66,7 @@ def run(args: Namespace) -> None:
         units,
         TextModel.load(args.text_model),
         Lexicon.read(args.lexicon / "lexicon.tsv"),
-        settings.refine.most_shortfall,
+        settings.refine.exact,
     )
 
     least, sure = settings.refine.least_confidence, []

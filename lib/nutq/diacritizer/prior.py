@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from nutq.diacritizer.fusion import FusionWeights, WordEvidence, gather_evidence
+from nutq.diacritizer.evidence import WordEvidence, gather_evidence
 from nutq.graphs.vowelling import GivenWord
 from nutq.lexicon.lexicon import Form, Lexicon
 from nutq.lexicon.units import CharacterUnits, Units
@@ -51,12 +51,13 @@ class TextPrior:
         sentences: Sequence[str],
     ) -> TextPrior:
         forms = None if isinstance(units, CharacterUnits) else Lexicon.read(lexicon / "lexicon.tsv")
-        on_cpu = TextModel.load(text_model).cpu()  # where the loaders run
-        return cls(on_cpu, forms, settings, sentences)
+        if (model := TextModel.load(text_model)).network:
+            model.network.cpu()  # where the loaders run
+        return cls(model, forms, settings, sentences)
 
     def __call__(self, sentence: str) -> list[GivenWord]:
-        [log_probs] = self.text_model.mark_log_probs([sentence])
-        return list(map(self._weighed, gather_evidence(sentence, log_probs, self.lexicon or {})))
+        [reading] = self.text_model.read([sentence])
+        return list(map(self._weighed, gather_evidence(sentence, reading, self.lexicon or {})))
 
     def _weighed(self, word: WordEvidence) -> GivenWord:
         if not len(word.marks):
@@ -65,10 +66,9 @@ class TextPrior:
             weights = log_softmax(self._tempered(word.marks) - self._usual, axis=1)
             weights[:, 1:] = self._floored(weights[:, 1:])
             return GivenWord(word.letters, log_softmax(weights, axis=1))
-        forms = word.weighed(FusionWeights()).forms
-        weights = log_softmax(self.settings.exponent * np.array(list(forms.values())))
-        weights = log_softmax(self._floored(weights))
-        return GivenWord(word.letters, forms=dict(zip(forms, weights.tolist(), strict=True)))
+        scores = word.form_scores(word.marks) + np.log1p(list(word.forms.values()))
+        weights = log_softmax(self._floored(log_softmax(self.settings.exponent * scores)))
+        return GivenWord(word.letters, forms=dict(zip(word.forms, weights.tolist(), strict=True)))
 
     def _tempered(self, marks: np.ndarray) -> np.ndarray:
         """A bare letter is what CTC finds easiest, so it gets no help from this or the floor."""

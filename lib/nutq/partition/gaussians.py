@@ -6,7 +6,6 @@ frames, whose corner is the number of frames.
 
 from __future__ import annotations
 
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 

@@ -96,7 +96,7 @@ def _timed(
     text = " ".join(written[places.start : places.stop])
     log_probs = log_probs[frames.start : frames.stop]
     if marked := not why_left_out(recognizer.model, "diacritics", "default"):
-        text = recognizer.diacritize(text, Posteriors(log_probs))
+        text = recognizer.diacritize(text, Posteriors(log_probs), exact=True)
     given = strip_daggers(normalize(text)).split()
     if (aligned := align_letters(given, recognizer.model.units, log_probs)) is None:
         return []

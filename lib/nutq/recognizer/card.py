@@ -19,6 +19,7 @@ _PARTS = {
     "lm": "the n-gram language model",
     "lexicon.tsv": "the words, and their vowelled forms",
     "text_model": "the diacritizer of text",
+    "fusion": "how far audio and text are trusted for each mark",
     "text_asr": "the diacritizer of text and recognized speech",
 }
 

@@ -14,7 +14,7 @@ from safetensors import SafetensorError
 
 from nutq import __version__
 from nutq.acoustic.model import AcousticModel
-from nutq.diacritizer.fusion import FusionWeights
+from nutq.diacritizer.fusion import Fusion
 from nutq.diacritizer.text_asr.ensemble import TextAsrDiacritizer
 from nutq.errors import UserError
 from nutq.lexicon.lexicon import Lexicon
@@ -25,7 +25,7 @@ from nutq.search.graph import Graph
 from nutq.settings.acoustic import AdaptationSettings, InferenceSettings
 from nutq.settings.partition import PartitionSettings
 from nutq.settings.search import SearchSettings, Weights
-from nutq.text_model.model import TextModel
+from nutq.text_model.model import NGRAMS, TextModel
 from nutq.training.weights import StoredModel
 
 if TYPE_CHECKING:
@@ -43,8 +43,6 @@ class Tuning:
     search: SearchSettings
     weights: Weights
     calibration: Calibration = Calibration()
-    with_audio: FusionWeights = FusionWeights()
-    without_audio: FusionWeights = FusionWeights()
     inference: InferenceSettings = InferenceSettings()
     adaptation: AdaptationSettings = AdaptationSettings()
     partition: PartitionSettings = PartitionSettings()
@@ -65,17 +63,17 @@ class ModelFolder:
                 SearchSettings(**stored["search"], weights=weights),
                 Weights(**stored["weights"]),
                 Calibration(**stored["calibration"]),
-                FusionWeights(**stored["with_audio"]),
-                FusionWeights(**stored["without_audio"]),
                 InferenceSettings(**stored["inference"]),
                 AdaptationSettings(**stored["adaptation"]),
-                PartitionSettings(**stored.get("partition", {})),
+                PartitionSettings(**stored["partition"]),
             )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise UserError(f"{manifest}: damaged ({error})") from None
 
     @cached_property
     def units(self) -> Units:
+        if not self.has("acoustic") and self.has("text_model"):
+            raise UserError(f"{self.path}: is a model of text alone, and cannot listen")
         return load_units(self.path / "units.json")
 
     @cached_property
@@ -101,6 +99,10 @@ class ModelFolder:
     @cached_property
     def text_asr(self) -> TextAsrDiacritizer:
         return self._load(TextAsrDiacritizer.load, "text_asr")
+
+    @cached_property
+    def fusion(self) -> Fusion:
+        return self._load(Fusion.load, "fusion").cpu() if self.has("fusion") else Fusion()
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -165,6 +167,15 @@ def assemble(
     files |= {f"lm/{file.name}": file for file in (lm / "full").iterdir()}
     for pattern in ("*.npy", "units.json"):
         files |= {f"graph/{file.name}": file for file in graph.glob(pattern)}
+    copy_files(files | text_model_files(networks["text_model"]), out)
+
+
+def text_model_files(folder: Path) -> dict[str, Path]:
+    files = [*(folder / NGRAMS).rglob("*.*"), *(folder / name for name in StoredModel.FILES)]
+    return {f"text_model/{file.relative_to(folder)}": file for file in files if file.is_file()}
+
+
+def copy_files(files: Mapping[str, Path], out: Path) -> None:
     for name, source in files.items():
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, out / name)

@@ -22,6 +22,7 @@ Labels = Mapping[str, str]
 _LABEL = re.compile(r"\s*(\w[\w -]*?)\s*=\s*([^\s=/\\][^=/\\]*?)\s*")
 _PARTS = {  # of a ModelFolder, and where each is kept
     **{name: name for name in ("acoustic", "whisper", "text_model", "text_asr", "lm", "graph")},
+    "fusion": "fusion",
     "differentiable_acoustic": "acoustic",
     "units": "units.json",
     "lexicon": "lexicon.tsv",

@@ -16,6 +16,7 @@ from nutq.acoustic.seq2seq import pretrained as seq2seq
 from nutq.acoustic.seq2seq.transcriber import WhisperTranscriber
 from nutq.corpus.audio import samples_of
 from nutq.errors import UserError
+from nutq.lexicon.lexicon import Lexicon
 from nutq.lexicon.units import PublishedUnits
 from nutq.progress import notify
 from nutq.recognizer.folder import ModelFolder, Tuning
@@ -67,6 +68,10 @@ class PublishedFolder(ModelFolder):
         except UserError as error:
             raise self._reworded(error) from None
         return WhisperTranscriber(model.to(best_device()))
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return self._text.lexicon if self._text and self._text.has("acoustic") else Lexicon({})
 
     def has(self, network: str) -> bool:
         if network == "text_model":

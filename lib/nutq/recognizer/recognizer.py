@@ -8,21 +8,19 @@ from functools import cached_property, lru_cache, partial
 from os import PathLike
 from pathlib import Path
 from threading import Lock
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
-from nutq.acoustic.model import FRAME_RATE, FeatureChange
+from nutq.acoustic.model import FeatureChange
 from nutq.acoustic.posteriors import Posteriors
 from nutq.corpus.audio import Sound, samples_of
-from nutq.diacritizer.fusion import FusionWeights, WordEvidence, gather_evidence
-from nutq.errors import UserError
-from nutq.graphs.alignment import align_words
+from nutq.diacritizer.endings import Endings
+from nutq.diacritizer.result import Diacritized
 from nutq.progress import notify
+from nutq.recognizer import diacritizing
 from nutq.recognizer.alignment import Alignment, align
-from nutq.recognizer.asr_text import recognize
 from nutq.recognizer.confidence import word_features
 from nutq.recognizer.folder import ModelFolder
 from nutq.recognizer.groups import Groups, Labels
@@ -37,17 +35,10 @@ from nutq.recognizer.transcript import Transcript, greedy_words, spread_words, t
 from nutq.search.consensus import confusion_network, consensus, entry_words
 from nutq.search.lattice import Lattice
 from nutq.search.rescoring import rescore
-from nutq.text import normalize, strip_daggers, strip_marks, with_forms
+from nutq.text import strip_daggers, strip_marks
 
 Audio = Sound | Posteriors
-_AUDIO_ALONE = FusionWeights(text=0.0, lexicon=0.0)
 _KEPT_GRAMMARS = 16
-
-
-class TimedWord(NamedTuple):
-    text: str
-    start: float  # seconds
-    end: float
 
 
 class Recognizer:
@@ -112,52 +103,38 @@ class Recognizer:
         first_pass = first_pass_lattice(graph, heard, self.model.tuning.search)
         return self.read_lattice(first_pass, heard, boosted)
 
-    def diacritize(self, text: str, audio: Audio | None = None, system: str = "default") -> str:
-        """The text with marks added. Those that it has are kept, and nothing else changes."""
-        check_system(self.model, "diacritics", system)
-        if system == "text_asr":
-            return self.diacritize_with_asr(text, audio)
-        if audio is None and system == "audio":
-            raise UserError(f"the system {system} needs audio")
-        if audio is None or system == "text" or not self.model.units.writes_marks:
-            return "".join(self.diacritize_lines(text.splitlines(keepends=True)))
-        sentence, heard = normalize(text), self.listen(audio)
-        weights = _AUDIO_ALONE if system == "audio" else self.model.tuning.with_audio
-        if (words := self.fuse(self.evidence([sentence])[0], heard, weights)) is None:
-            notify(f"The audio is too short for its text, so only the text was used: {text[:60]}")
-            return self.diacritize(text)
-        return with_forms(text, [word.text for word in words])
-
-    def diacritize_with_asr(
+    def diacritize(
         self,
         text: str,
         audio: Audio | None = None,
+        system: str = "default",
         *,
+        endings: Endings = "written",
+        exact: bool = False,
         asr_text: str | None = None,
         speaker: str | None = None,
-    ) -> str:
-        """The system text_asr. Any recognizer's `asr_text` takes the place of the audio."""
-        check_system(model := self.model, "diacritics", "text_asr")
-        if asr_text is None:
-            if audio is None:
-                raise UserError("the system text_asr needs audio, or asr_text")
-            heard = self.listen(audio)
-            with self.turn:
-                source = model.text_asr.source
-                asr_text = recognize(source, model, model.tuning.search, audio, heard)
-        with self.turn:
-            scorer = model.text_model.mark_log_probs
-            forms = model.text_asr.diacritize(normalize(text), asr_text, speaker, text_model=scorer)
-        return with_forms(text, forms)
+        name: str = "",
+    ) -> Diacritized:
+        """The text with marks added: a str, whose `words` have a confidence for each letter. Marks
+        that it has are kept, and nothing else changes.
 
-    def diacritize_lines(self, lines: Sequence[str]) -> list[str]:
+        `endings` are as written, or as spoken. Where the audio does not match, the text alone is
+        used, and stderr says so under `name`; an `exact` text is trusted to match. The system
+        text_asr can take any recognizer's `asr_text` for the audio, and the `speaker`'s name.
+        """
+        if system == "text_asr":
+            return diacritizing.diacritize_with_asr(self, text, audio, asr_text, speaker, endings)
+        result = diacritizing.diacritize(self, text, audio, system, endings, exact)
+        listened = audio is not None and diacritizing.uses_audio(self, system)
+        if listened and (notice := diacritizing.mismatch(result)):
+            notify(f"{name}: {notice}" if name else notice)
+        return result
+
+    def diacritize_lines(
+        self, lines: Sequence[str], system: str = "default", *, endings: Endings = "written"
+    ) -> list[Diacritized]:
         """Many texts without audio: faster than one at a time."""
-        check_system(self.model, "diacritics", "text")
-        weights = self.model.tuning.without_audio
-        return [
-            with_forms(line, [word.likeliest(weights) for word in words])
-            for line, words in zip(lines, self.evidence(list(map(normalize, lines))), strict=True)
-        ]
+        return diacritizing.diacritize_lines(self, lines, system, endings)
 
     def align(self, text: str, audio: Audio, *, exact: bool = False) -> Alignment:
         """When each word and letter of a vowelled or bare text was spoken, and with which marks.
@@ -233,7 +210,9 @@ class Recognizer:
 
     def vowel_letters(self, transcript: Transcript, heard: Posteriors) -> Transcript:
         """Another recognizer's words, with this model's marks in place of its own."""
-        return transcript.respelt(self.diacritize(strip_marks(transcript), heard).split())
+        return transcript.respelt(
+            self.diacritize(strip_marks(transcript), heard, exact=True).split()
+        )
 
     def read_phrase(self, grammar: Grammar, heard: Posteriors) -> Transcript:
         lattice, chosen = grammar.choose(heard.log_probs, self.model.tuning.calibration.scale)
@@ -249,23 +228,6 @@ class Recognizer:
         if why_left_out(self.model, "diacritics", "default"):
             forms = [strip_daggers(lattice.forms[form]) for form in arcs["form"].tolist()]
         else:
-            forms = self.diacritize(" ".join(given), heard).split()
+            forms = self.diacritize(" ".join(given), heard, exact=True).split()
         confidences = self.model.tuning.calibration.confidences(word_features(lattice, chosen))
         return timed_transcript(forms, arcs, confidences)
-
-    def evidence(self, sentences: Sequence[str]) -> list[list[WordEvidence]]:
-        with self.turn:
-            lexicon, scores = self.model.lexicon, self.model.text_model.mark_log_probs(sentences)
-        return [gather_evidence(*pair, lexicon) for pair in zip(sentences, scores, strict=True)]
-
-    def fuse(
-        self, evidence: Sequence[WordEvidence], heard: Posteriors, weights: FusionWeights
-    ) -> list[TimedWord] | None:
-        """The vowelling that suits both audio and text, or None if the words cannot fit."""
-        given = [word.weighed(weights) for word in evidence]
-        if (alignment := align_words(given, self.model.units, heard.log_probs)) is None:
-            return None
-        return [
-            TimedWord(strip_daggers(word.form), word.start / FRAME_RATE, word.end / FRAME_RATE)
-            for word in alignment.words
-        ]

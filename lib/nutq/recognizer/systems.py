@@ -10,9 +10,10 @@ if TYPE_CHECKING:
     from nutq.recognizer.folder import ModelFolder
 
 WHISPER_SYSTEMS = ("whisper_greedy", "whisper_beam", "whisper_letters")
+TEXT_SYSTEMS = ("text", "ngram")
 SYSTEMS = {
     "asr": ("default", "greedy", "grammar", "adapted", *WHISPER_SYSTEMS),
-    "diacritics": ("default", "text", "audio", "text_asr"),
+    "diacritics": ("default", *TEXT_SYSTEMS, "audio", "text_asr"),
 }
 
 
@@ -23,14 +24,22 @@ def was_asked_for(model: ModelFolder, system: str) -> bool:
     return system != "adapted" or model.tuning.adaptation.passes > 0
 
 
+def hears_marks(model: ModelFolder) -> bool:
+    return model.has("acoustic") and model.units.writes_marks
+
+
 def why_left_out(model: ModelFolder, task: str, system: str) -> str | None:
     from nutq.lexicon.units import CharacterUnits
 
-    units = model.units
+    if not model.has("acoustic") and (task == "asr" or system in ("audio", "text_asr")):
+        return "it is a model of text alone"
     if system in WHISPER_SYSTEMS and not model.has("whisper"):
         return "it was trained without the setting whisper.model"
     if (task == "diacritics" or system == "whisper_letters") and not model.has("text_model"):
         return "the model was trained without any vowelled text"
+    if system in ("default", *TEXT_SYSTEMS):
+        return None
+    units = model.units
     if system in ("audio", "text_asr") and not units.writes_marks:
         return f"{units.name} do not tell one vowelling from another"
     if system in ("greedy", "audio", "text_asr") and not units.reads_text:

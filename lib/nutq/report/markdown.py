@@ -21,6 +21,7 @@ from nutq.tables.writing import markdown_text
 
 STEP_REPORTS = {
     "search": "Search",
+    "fusion": "The fusion of audio and text",
     "diacritizer": "The text+ASR diacritizer",
     "data": "Data",
     "overlap": "Overlap with the training text",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from nutq.settings.acoustic import AcousticSettings, AdaptationSettings, InferenceSettings
 from nutq.settings.card import CardSettings
+from nutq.settings.fusion import FusionSettings
 from nutq.settings.lexicon import LexiconSettings
 from nutq.settings.lm import LmSettings
 from nutq.settings.models import DataSettings
@@ -32,6 +33,7 @@ class Settings:
     adaptation: AdaptationSettings = AdaptationSettings()
     whisper: WhisperSettings = WhisperSettings()
     text_asr: TextAsrSettings = TextAsrSettings()
+    fusion: FusionSettings = FusionSettings()
     graph: GraphSettings = GraphSettings()
     search: SearchSettings = SearchSettings()
     grammar: GrammarSettings = GrammarSettings()

@@ -21,9 +21,7 @@ class RefineSettings:
     transcripts: bool = False  # write the training transcripts, vowelled
     passes: int = 0  # of LIMSI's loop: the model vowels its transcripts, and trains on them again
     least_confidence: float = 0.8  # there, a word that is less sure keeps all its vowellings
-    # A transcript does not match its audio if it is this many nats a letter less likely than the
-    # audio's own best path.
-    most_shortfall: float = 4.0
+    exact: bool = False  # trust each transcript to match its audio
     mmi: MmiSettings = MmiSettings()
     encoder_learning_rate: float = 3e-5  # these two are for each further training
     training: TrainingSettings = TrainingSettings(epochs=2.0, learning_rate=3e-4)
@@ -31,6 +29,6 @@ class RefineSettings:
     lexicon_weight: float = 5.0  # a word's earlier probabilities count as this many alignments
 
     def __post_init__(self) -> None:
-        positive(self, "lexicon_weight", "most_shortfall")
+        positive(self, "lexicon_weight")
         not_negative(self, "passes")
         fractions(self, "least_confidence", "encoder_learning_rate")

@@ -2,7 +2,15 @@
 
 from nutq.text.buckwalter import from_buckwalter, to_buckwalter
 from nutq.text.clauses import split_clauses
-from nutq.text.parsing import Word, add_marks, normalize, parse, with_forms
+from nutq.text.parsing import (
+    Word,
+    add_marks,
+    arabic_letters,
+    normalize,
+    parse,
+    with_classes,
+    with_forms,
+)
 from nutq.text.script import (
     LETTERS,
     MARK_CLASS,
@@ -30,6 +38,7 @@ __all__ = [
     "Word",
     "add_marks",
     "allowed_marks",
+    "arabic_letters",
     "from_buckwalter",
     "infer_vowelling",
     "is_arabic",
@@ -42,5 +51,6 @@ __all__ = [
     "strip_daggers",
     "strip_marks",
     "to_buckwalter",
+    "with_classes",
     "with_forms",
 ]

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import repeat
+from itertools import islice, repeat
 
 from nutq.text.characters import COMBINERS, HAMZA_ABOVE, MADDA, in_arabic_script, plain
 from nutq.text.script import (
@@ -23,7 +23,9 @@ from nutq.text.script import (
     SUKUN,
     VOWELS,
     is_arabic,
+    join_marks,
     split_marks,
+    strip_marks,
 )
 
 _SIGNS = MARK_SIGNS + DAGGER + COMBINERS
@@ -32,6 +34,8 @@ _OTHER_CHARACTER = r"[^\W_\u0600-\u08ff]|[\u0300-\u036f]|(?<=\d)[.,](?=\d)"
 _WORD = re.compile(f"{_SCRIPT_LETTER}(?:{_SCRIPT_LETTER}|[{_SIGNS}])*|(?:{_OTHER_CHARACTER})+")
 _STRAY_MARK = re.compile(f"(?<![^\\W\\d_]|[{_SIGNS}])[{MARK_SIGNS}]")
 _TIDY_WORD = re.compile(f"(?:[{LETTERS}](?:{SHADDA}?[{VOWELS}]|[{SHADDA}{SUKUN}])?{DAGGER}?)+")
+_BARE_WORD = re.compile(f"[{LETTERS}]+")
+_SPACES = re.compile(r"(\s+)")
 _MARKED_ALIF = re.compile(f"[اى][{SHADDA}{FATHA}{FATHATAN}]")
 
 
@@ -90,7 +94,9 @@ def add_marks(text: str, words: Sequence[Word], classes: Sequence[Sequence[int]]
     pieces, copied = [], 0
     for word, marks in zip(words, classes, strict=True):
         for offset, given, mark in zip(word.offsets, word.marks, marks, strict=True):
-            if mark == given or len(plain(text[offset])) > 1:  # a ligature has no room for marks
+            if (
+                mark in (0, given) or len(plain(text[offset])) > 1
+            ):  # a ligature has no room for marks
                 continue
             end = offset + 1
             while end < len(text) and text[end] in COMBINERS + SHADDA:
@@ -162,4 +168,32 @@ def _mark(signs: Sequence[str], oddities: Counter[str]) -> str:
 
 def with_forms(text: str, forms: Sequence[str]) -> str:
     """The text with the marks of its normalized words' vowelled forms."""
-    return add_marks(text, parse(text), [split_marks(form)[1] for form in forms])
+    classes = (split_marks(form)[1] for form in forms if is_arabic(form))
+    return with_classes(text, b"".join(map(bytes, classes)))
+
+
+def with_classes(text: str, classes: bytes) -> str:
+    """The text with a mark class on each letter of its Arabic words. Class 0 changes nothing."""
+    pieces, end = _SPACES.split(text), 0
+    for index in range(0, len(pieces), 2):
+        start, end = end, end + _arabic_letters(pieces[index])
+        pieces[index] = _marked_token(pieces[index], classes[start:end])
+    if end != len(classes):
+        raise ValueError(f"{len(classes)} classes for {end} letters")
+    return "".join(pieces)
+
+
+def arabic_letters(text: str) -> int:
+    """How many letters its Arabic words have."""
+    return len(strip_marks("".join(filter(is_arabic, normalize(text).split()))))
+
+
+_arabic_letters = lru_cache(maxsize=1 << 16)(arabic_letters)
+
+
+@lru_cache(maxsize=1 << 16)
+def _marked_token(token: str, classes: bytes) -> str:
+    if _BARE_WORD.fullmatch(token):
+        return join_marks(token, classes)
+    words, rest = [word for word in parse(token) if word.is_arabic], iter(classes)
+    return add_marks(token, words, [list(islice(rest, len(word.letters))) for word in words])

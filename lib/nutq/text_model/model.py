@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from nutq.text import ANY_MARK, is_arabic, join_marks, split_marks
+from nutq.text import ANY_MARK
 from nutq.text_model.encoding import (
     ALLOWED,
     FIRST_LETTER,
@@ -85,20 +85,3 @@ class TextModel:
             scores = (evidence[..., IN_CONTEXT] + _LEAST_PROBABILITY).log()
         log_probs = scores.masked_fill(~allows(allowed), -torch.inf).log_softmax(2)
         return Reading(log_probs.numpy(), columns, best)
-
-
-def constrained_by_word(sentence: str, log_probs: np.ndarray) -> list[np.ndarray]:
-    """A sentence's (Arabic letters, 15) scores, cut into words, with -inf for each class that
-    its marks rule out. A word that is not Arabic has no rows."""
-    text = encode(sentence)
-    allowed = allows(text[text[:, SYMBOL] >= FIRST_LETTER, ALLOWED]).numpy()
-    sizes = [len(split_marks(word)[0]) * is_arabic(word) for word in sentence.split()]
-    return np.split(np.where(allowed, log_probs, -np.inf), np.cumsum(sizes, dtype=int))[:-1]
-
-
-def likeliest_marks(sentence: str, log_probs: np.ndarray) -> str:
-    words = zip(sentence.split(), constrained_by_word(sentence, log_probs), strict=True)
-    return " ".join(
-        join_marks(split_marks(word)[0], scores.argmax(1).tolist()) if len(scores) else word
-        for word, scores in words
-    )

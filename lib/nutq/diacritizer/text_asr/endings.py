@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from nutq.text import MARK_CLASS, MARKS, is_arabic, join_marks, split_marks
-from nutq.text.script import SHADDA, SUKUN, VOWELS
+from nutq.diacritizer.endings import pausal
+from nutq.text import is_arabic, split_marks
+from nutq.text.script import SUKUN, VOWELS
 
 
 def sukun_shares(utterances: Iterable[tuple[str, str]]) -> dict[str, float]:
@@ -23,11 +24,7 @@ def sukun_shares(utterances: Iterable[tuple[str, str]]) -> dict[str, float]:
 
 
 def with_sukun(form: str, given: str) -> str:
-    """The form with sukun for its last letter's vowel or tanwin, unless that was given. A doubled
-    letter keeps its shadda alone, since no class has both."""
+    """The form with sukun for its last letter's vowel or tanwin, unless that was given."""
     if not is_arabic(form) or form[-1] not in VOWELS:
         return form
-    letters, (*stem, ending) = split_marks(form)
-    if ending == split_marks(given)[1][-1]:
-        return form
-    return join_marks(letters, [*stem, MARK_CLASS[SHADDA if SHADDA in MARKS[ending] else SUKUN]])
+    return form if split_marks(form)[1][-1] == split_marks(given)[1][-1] else pausal(form)

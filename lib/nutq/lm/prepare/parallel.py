@@ -11,12 +11,12 @@ _CHUNK_CHARACTERS = 1 << 20
 _work: Callable[[list[str]], Any]
 
 
-def chunks(lines: Iterable[str]) -> Iterator[list[str]]:
+def chunks(lines: Iterable[str], characters: int = _CHUNK_CHARACTERS) -> Iterator[list[str]]:
     chunk, size = [], 0
     for line in lines:
         chunk.append(line)
         size += len(line) + 1
-        if size >= _CHUNK_CHARACTERS:
+        if size >= characters:
             yield chunk
             chunk, size = [], 0
     if chunk:

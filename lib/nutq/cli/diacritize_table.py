@@ -1,0 +1,66 @@
+"""`nutq diacritize` for a table, which resumes where it stopped."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Iterator
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from nutq import __version__
+from nutq.cli.inference import attempt, fail_if_any, files_of, share_cores
+from nutq.cli.journal import journal_beside, key_of
+from nutq.cli.marked_output import Record, record_of, result_writer, wants_details
+from nutq.corpus.audio import Clip
+from nutq.lm.prepare.parallel import chunks
+from nutq.progress import progress
+from nutq.recognizer.cores import MOST_THREADS, TEXT_AT_ONCE, texts_side_by_side
+from nutq.recognizer.systems import TEXT_SYSTEMS, hears_marks
+from nutq.search.threads import in_threads
+from nutq.tables import Row
+
+if TYPE_CHECKING:
+    from nutq.recognizer.recognizer import Recognizer
+
+
+def diacritize_table(args: Namespace, recognizer: Recognizer, rows: list[Row]) -> None:
+    """A bad row is reported and left out. The journal then stays, so that only it is done again."""
+    options = __version__, args.system, args.endings, args.exact, wants_details(args)
+    model = key_of(options, sorted(recognizer.model.path.rglob("*.*")))
+    keys = {row["id"]: key_of((model, row), files_of([row]) - {row.file}) for row in rows}
+    columns = dict.fromkeys(name for row in rows for name in row) or ["id", "text"]
+    with journal_beside(args.output) as journal:
+        with result_writer(args, files_of(rows) | {args.input}) as write:
+            left = [row for row in rows if keys[row["id"]] not in journal.done]
+            for row, record in progress(_records(args, recognizer, left), "rows", len(left)):
+                if record:
+                    journal.add(keys[row["id"]], record)
+            done = [row | own for row in rows if (own := journal.done.get(keys[row["id"]]))]
+            if args.format == "text":
+                done = [row | {"text": " ".join(row["text"].splitlines()) + "\n"} for row in done]
+            write(done, list(columns))
+        fail_if_any(len(rows) - len(done), len(rows))
+
+
+def _records(
+    args: Namespace, recognizer: Recognizer, rows: list[Row]
+) -> Iterator[tuple[Row, Record | None]]:
+    def is_text(row: Row) -> bool:
+        silent = not row.get("path") or not hears_marks(recognizer.model)
+        return args.system in TEXT_SYSTEMS or (args.system == "default" and silent)
+
+    def read(texts: list[str]) -> list[Record]:
+        results = recognizer.diacritize_lines(texts, args.system, endings=args.endings)
+        return [record_of(result, args) for result in results]
+
+    def heard(row: Row) -> Record:
+        clip = Clip.from_row(row) if row.get("path") else None
+        options = {"endings": args.endings, "exact": args.exact, "name": row.where}
+        options |= {name: row.get(name) for name in ("asr_text", "speaker")}
+        return record_of(recognizer.diacritize(row["text"], clip, args.system, **options), args)
+
+    written, spoken = list(filter(is_text, rows)), [row for row in rows if not is_text(row)]
+    records = texts_side_by_side(read, chunks((row["text"] for row in written), TEXT_AT_ONCE))
+    yield from zip(written, chain.from_iterable(records), strict=True)
+    share_cores(recognizer, len(spoken))
+    yield from in_threads(lambda row: (row, attempt(row, lambda: heard(row))), spoken, MOST_THREADS)

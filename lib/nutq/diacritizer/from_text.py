@@ -1,0 +1,37 @@
+"""Restoring marks from the text alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+import numpy as np
+
+from nutq.diacritizer.endings import Endings, drop_ending
+from nutq.diacritizer.result import LETTER, Diacritized, likeliest
+from nutq.text import is_arabic, normalize, split_clauses, strip_marks
+from nutq.text_model.model import TextModel
+
+_CLAUSES_AT_ONCE = 1500  # enough to batch by length, and few enough for any memory
+
+
+def from_text(
+    model: TextModel, texts: Sequence[str], endings: Endings = "written"
+) -> list[Diacritized]:
+    """Spoken endings are dropped where a clause ends."""
+    clauses = [split_clauses(text) for text in texts]
+    letters = _letters(model, map(normalize, chain.from_iterable(clauses)), endings)
+    return [
+        Diacritized(text, np.concatenate([np.zeros(0, LETTER), *islice(letters, len(own))]))
+        for text, own in zip(texts, clauses, strict=True)
+    ]
+
+
+def _letters(model: TextModel, clauses: Iterator[str], endings: Endings) -> Iterator[np.ndarray]:
+    while some := list(islice(clauses, _CLAUSES_AT_ONCE)):
+        for clause, reading in zip(some, model.read(some), strict=True):
+            whole_forms = None if model.network else reading.ngram_marks
+            letters = likeliest(np.exp(reading.log_probs), whole_forms)
+            if endings == "spoken" and is_arabic(last := clause.rpartition(" ")[2]):
+                drop_ending(last, letters[-len(strip_marks(last)) :], pause=True, audio=None)
+            yield letters

@@ -1,0 +1,117 @@
+"""Each diacritizer of a model, as the recognizer calls it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from typing import TYPE_CHECKING, get_args
+
+import numpy as np
+import torch
+
+from nutq.acoustic.posteriors import Posteriors
+from nutq.acoustic.streaming import hear_in_blocks
+from nutq.diacritizer.endings import Endings
+from nutq.diacritizer.from_audio import AudioDiacritizer
+from nutq.diacritizer.from_text import from_text
+from nutq.diacritizer.result import Diacritized
+from nutq.errors import UserError
+from nutq.recognizer.asr_text import recognize
+from nutq.recognizer.systems import TEXT_SYSTEMS, check_system, hears_marks
+from nutq.text_model.model import Reading
+
+if TYPE_CHECKING:
+    from nutq.recognizer.recognizer import Audio, Recognizer
+
+_QUOTED_WORDS = 8
+
+
+def diacritize_lines(
+    recognizer: Recognizer, lines: Sequence[str], system: str, endings: Endings
+) -> list[Diacritized]:
+    _check(recognizer, system, endings)
+    if system not in ("default", *TEXT_SYSTEMS):
+        raise UserError(f"the system {system} needs audio")
+    with recognizer.turn:
+        model = recognizer.model.text_model
+    with _turn(recognizer):
+        return from_text(
+            replace(model, network=None) if system == "ngram" else model, lines, endings
+        )
+
+
+def diacritize(
+    recognizer: Recognizer,
+    text: str,
+    audio: Audio | None,
+    system: str,
+    endings: Endings,
+    exact: bool,
+) -> Diacritized:
+    _check(recognizer, system, endings)
+    if audio is None or not uses_audio(recognizer, system):
+        return diacritize_lines(recognizer, [text], system, endings)[0]
+    model = recognizer.model
+    with recognizer.turn:
+        text_model, parts = model.text_model, (model.lexicon, model.units, model.fusion)
+
+    def read(sentences: Sequence[str]) -> list[Reading]:
+        with _turn(recognizer):
+            return text_model.read(sentences)
+
+    log_probs = _posteriors(recognizer, audio).log_probs
+    return AudioDiacritizer(read, *parts)(text, log_probs, endings, exact, system == "audio")
+
+
+def diacritize_with_asr(
+    recognizer: Recognizer,
+    text: str,
+    audio: Audio | None,
+    asr_text: str | None,
+    speaker: str | None,
+    endings: Endings,
+) -> Diacritized:
+    _check(recognizer, "text_asr", endings)
+    if endings != "written":
+        raise UserError("the system text_asr gives only the endings that it learnt")
+    model = recognizer.model
+    if asr_text is None:
+        if audio is None:
+            raise UserError("the system text_asr needs audio, or asr_text")
+        heard = _posteriors(recognizer, audio)
+        with recognizer.turn:
+            asr_text = recognize(model.text_asr.source, model, model.tuning.search, audio, heard)
+    with recognizer.turn:
+        scorer = model.text_model.mark_log_probs
+        return model.text_asr.diacritize(text, asr_text, speaker, text_model=scorer)
+
+
+def uses_audio(recognizer: Recognizer, system: str) -> bool:
+    return system not in TEXT_SYSTEMS and hears_marks(recognizer.model)
+
+
+def mismatch(result: Diacritized) -> str:
+    """What to say of a result that was made with audio, if the audio had no say in some words."""
+    if np.all(result.letters["heard"]):
+        return ""
+    unheard = [word.text for word in result.words if not word.heard]
+    quoted = " ".join(unheard[:_QUOTED_WORDS]) + " …" * (len(unheard) > _QUOTED_WORDS)
+    if len(unheard) == len(result.words):
+        return f"the audio does not match the text, so only the text was used: {quoted}"
+    share = f"{len(unheard)} of the {len(result.words)} words"
+    return f"the audio does not match {share}, so only the text was used for them: {quoted}"
+
+
+def _check(recognizer: Recognizer, system: str, endings: str) -> None:
+    check_system(recognizer.model, "diacritics", system)
+    if endings not in get_args(Endings):
+        raise UserError(f"endings are written or spoken, not '{endings}'")
+
+
+def _posteriors(recognizer: Recognizer, audio: Audio) -> Posteriors:
+    return audio if isinstance(audio, Posteriors) else hear_in_blocks(audio, recognizer.listen)
+
+
+def _turn(recognizer: Recognizer) -> AbstractContextManager[object]:
+    return recognizer.turn if torch.get_num_threads() > 1 else nullcontext()
