@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import soundfile
+from scipy.special import log_softmax
 
 import nutq
 from nutq.acoustic.encoders.base import FRAME_SAMPLES
@@ -17,7 +18,8 @@ from nutq.corpus.captions import read_transcript
 from nutq.corpus.folders import read_corpora
 from nutq.corpus.sets import read_rows
 from nutq.errors import UserError
-from nutq.lexicon.units import LetterUnits
+from nutq.lexicon.units import GraphemeUnits, LetterUnits
+from nutq.lexicon.units.phones import PhoneUnits
 from nutq.recognizer.recognizer import Recognizer
 from nutq.refine.long_rows import COLUMNS, SEGMENTS, with_segments
 from nutq.refine.transcripts import Voweller
@@ -199,3 +201,19 @@ def test_a_long_row_comes_back_whole_with_the_marks_of_its_audio(talk):
     assert cells["text"].startswith(FIRST) and cells["text"].endswith(SECOND)
     assert cells["flag"] == "some words differ"
     assert strip_marks(cells["doubtful"]) == strip_marks(normalize(ADDED))
+
+
+@pytest.mark.parametrize("units", [UNITS, GraphemeUnits(), PhoneUnits(0.2)], ids=lambda u: u.kind)
+def test_any_text_and_posteriors_give_times_in_order_and_lose_no_word(units):
+    draw, reader = np.random.default_rng(0), Reader()
+    reader.model.units = units
+    tokens = [*TEXT.split(), "12", "ok", "ﷺ", "-", "و", "مدرسة", "ا"]
+    for trial in range(60):
+        text = " ".join(draw.choice(tokens, draw.integers(0, 6)))
+        logits = draw.normal(0, draw.choice([0.1, 4]), (draw.integers(200), len(units.symbols)))
+        heard = Posteriors(log_softmax(logits, 1).astype(np.float32))
+        alignment = reader.align(text, heard, exact=trial % 2 and len(logits) > 100)
+        places = [w.place for w in alignment] + [p for u in alignment.unspoken for p in u.words]
+        assert sorted(places) == list(range(len(normalize(text).split())))
+        times = [time for word in alignment for letter in word.letters for time in letter[1:]]
+        assert [0, *times, alignment.duration] == sorted([0, *times, alignment.duration])
