@@ -1,42 +1,75 @@
-import numpy as np
+from itertools import product
 
-from nutq.diacritizer.fusion import FusionWeights, gather_evidence
-from nutq.graphs.alignment import align_words
-from nutq.lexicon.lexicon import Form
-from nutq.lexicon.units import LetterUnits
-from nutq.text import split_marks
+import pytest
+import torch
 
-UNITS = LetterUnits()
-VERB, PLURAL, PASSIVE = "كَتَبَ", "كُتُبٌ", "كُتِبَ"
+from nutq.diacritizer.clues import CIRCUMSTANCES, EXPERTS, PLACES, Clues
+from nutq.diacritizer.fusion import Fusion
 
-
-def leaning_to(form, probability):
-    probs = np.full((3, 15), (1 - probability) / 14)
-    probs[range(3), split_marks(form)[1]] = probability
-    return np.log(probs)
+AUDIO, TEXT = EXPERTS.index("audio"), EXPERTS.index("text")
+LAST_OF_ALL = CIRCUMSTANCES.index("last of all")
 
 
-def sounding_like(form):
-    [(ids, _)] = UNITS.spell(form)
-    probs = np.full((len(ids), len(UNITS.symbols)), 0.002, np.float32)
-    probs[range(len(ids)), ids] = 0.9
-    return np.log(probs)
+def random_word(size, forms):
+    return Clues(
+        torch.randn(size, 15, len(EXPERTS)),
+        torch.rand(size, len(CIRCUMSTANCES)),
+        (torch.rand(size, 15) < 0.8) | (torch.arange(15) < 3),
+        torch.tensor([size]),
+        torch.zeros(forms, dtype=torch.long),
+        torch.rand(forms) * 50,
+        torch.randint(3, (forms * size,)),
+    )
 
 
-def test_the_weights_decide_between_audio_text_and_lexicon():
-    lexicon = {"كتب": [Form(PASSIVE, 1.0, 1000.0)]}
-    [word] = gather_evidence("كتب", leaning_to(VERB, 0.9), lexicon)
+def every_vowelling(fusion, word):
+    """Each one's classes and probability."""
+    scores = torch.einsum("lce,le->lc", word.experts, fusion.weights(word.circumstances))
+    scores += word.circumstances[:, : len(PLACES)] @ fusion.habits
+    size = len(scores)
+    paths = torch.tensor(list(product(range(15), repeat=size)))
+    weights = (scores.exp() * word.allowed)[range(size), paths].prod(1)
+    bonus = 1 + fusion.lexicon[0] + fusion.lexicon[1] * word.form_counts.log1p() / 3
+    is_form = (paths[:, None] == word.form_marks.view(-1, size)).all(2)
+    weights = weights * (1 + is_form.float() @ bonus.exp())
+    return paths, weights / weights.sum()
 
-    def fused(text, lexicon):
-        given = [word.weighed(FusionWeights(text, lexicon))]
-        return align_words(given, UNITS, sounding_like(PLURAL)).words[0].form
 
-    assert [fused(0, 0), fused(3, 0), fused(0, 3)] == [PLURAL, VERB, PASSIVE]
-    assert [word.likeliest(FusionWeights(1, weight)) for weight in (0, 3)] == [VERB, PASSIVE]
+@pytest.mark.parametrize("seed", range(3))
+@torch.no_grad()
+def test_probabilities_and_loss_equal_the_sums_over_every_vowelling(seed):
+    torch.manual_seed(seed)
+    fusion, words = Fusion(), [random_word(3, 4), random_word(1, 0), random_word(2, 2)]
+    for parameter in fusion.parameters():
+        parameter.normal_(std=0.2)
+    right = [(torch.rand(len(w.allowed), 15) < 0.3) | (torch.arange(15) < 2) for w in words]
+    marginals, loss = [], 0
+    for word, own in zip(words, right, strict=True):
+        paths, shares = every_vowelling(fusion, word)
+        marginals.append(torch.einsum("p,plc->lc", shares, torch.eye(15)[paths]))
+        loss -= shares[own[range(len(own)), paths].all(1)].sum().log()
+    clues = Clues.joined(words)
+    torch.testing.assert_close(fusion.probabilities(clues), torch.cat(marginals))
+    assert fusion.loss(clues, torch.cat(right)).item() == pytest.approx(loss.item(), rel=1e-4)
 
 
-def test_a_given_mark_beats_all_evidence():
-    lexicon = {"كتب": [Form(VERB, 1.0, 1e6)]}
-    [word] = gather_evidence("كتبِ", leaning_to(VERB, 0.999), lexicon)
-    alignment = align_words([word.weighed(FusionWeights())], UNITS, sounding_like(VERB))
-    assert alignment.words[0].form == word.likeliest(FusionWeights()) == "كَتَبِ"
+def test_it_learns_to_distrust_the_audio_only_where_it_misleads():
+    torch.manual_seed(0)
+    count = 1200
+    truth, other = torch.eye(15)[torch.randint(15, (2, count))]
+    at_the_end = torch.arange(count) % 2 == 0
+    experts = torch.zeros(count, 15, len(EXPERTS))
+    experts[..., AUDIO] = 4 * torch.where(at_the_end[:, None], other, truth)
+    experts[..., TEXT] = 3 * torch.where(torch.rand(count, 1) < 0.8, truth, other)
+    circumstances = torch.zeros(count, len(CIRCUMSTANCES))
+    circumstances[:, 0], circumstances[:, LAST_OF_ALL] = 1, at_the_end
+    none, sizes = torch.zeros(0, dtype=torch.long), torch.ones(count, dtype=torch.long)
+    clues = Clues(experts, circumstances, torch.ones(count, 15) > 0, sizes, none, none * 1.0, none)
+
+    def accuracies(fusion):
+        right = (fusion.probabilities(clues).argmax(1) == truth.argmax(1)).float()
+        return right[at_the_end].mean(), right[~at_the_end].mean()
+
+    assert accuracies(Fusion())[0] < 0.2
+    at_the_end_only, elsewhere = accuracies(Fusion().fit(clues, truth > 0))
+    assert at_the_end_only > 0.75 and elsewhere == 1

@@ -12,6 +12,8 @@ from nutq.lexicon.units import LetterUnits
 from nutq.search.hlg import expand
 from nutq.settings.acoustic import PriorSettings
 from nutq.text import MARKS, split_marks
+from nutq.text_model.encoding import ALLOWED, allows, encode
+from nutq.text_model.model import Reading
 
 UNITS = LetterUnits()
 VERB, PLURAL = "كَتَبَ", "كُتُبٌ"
@@ -22,7 +24,12 @@ def prior_of(fatha, damma, bare, lexicon=None, sample=(), **settings):
     """Its text model says the same of each of three letters."""
     probs = np.full((3, len(MARKS)), (1 - fatha - damma - bare) / 12)
     probs[:, [FATHA, DAMMA, 0]] = fatha, damma, bare
-    model = SimpleNamespace(mark_log_probs=lambda texts: [np.log(probs) for _ in texts])
+
+    def read(texts):
+        allowed = allows(encode(texts[0])[1:4, ALLOWED]).numpy()
+        return [Reading(np.where(allowed, np.log(probs), -np.inf), np.zeros((3, 0)), None)]
+
+    model = SimpleNamespace(mark_log_probs=lambda texts: [np.log(probs) for _ in texts], read=read)
     return TextPrior(model, lexicon, PriorSettings(**settings), sample)
 
 

@@ -107,7 +107,7 @@ def command(pipeline, name, source, output, *options):
 def test_results_hold_every_system(pipeline):
     results = pipeline.results()
     assert {"default", "greedy"} <= set(results["asr"])
-    assert set(results["diacritics"]) == {"default", "text", "audio", "text_asr"}
+    assert set(results["diacritics"]) == {"default", "text", "ngram", "audio", "text_asr"}
     assert results["asr"]["default"]["utterances"] == 4
     assert all(scores["changed_letters"] == 0 for scores in results["diacritics"].values())
     assert str(pipeline.folder) not in (pipeline.work / "RESULTS.md").read_text()
@@ -234,9 +234,9 @@ def test_python_with_a_moved_model(pipeline, tmp_path):
 @pytest.mark.parametrize(
     ("kind", "asr", "diacritics"),
     [
-        ("pieces", {"default", "greedy"}, {"default", "text", "text_asr"}),
-        ("phones", {"default"}, {"default", "text"}),
-        ("graphemes", {"default", "greedy"}, {"default", "text"}),
+        ("pieces", {"default", "greedy"}, {"default", "text", "ngram", "text_asr"}),
+        ("phones", {"default"}, {"default", "text", "ngram"}),
+        ("graphemes", {"default", "greedy"}, {"default", "text", "ngram"}),
     ],
 )
 def test_a_model_trains_and_decodes_with_other_units(copy, kind, asr, diacritics):
@@ -285,7 +285,7 @@ def test_a_published_checkpoint_as_it_is_beside_a_tuned_whisper(copy, tmp_path):
     shutil.rmtree(tmp_path / "w")
     results = copy.results()
     assert set(results["asr"]) == {"default", "greedy", *WHISPER_SYSTEMS}
-    assert set(results["diacritics"]) == {"default", "text", "audio", "text_asr"}
+    assert set(results["diacritics"]) == {"default", "text", "ngram", "audio", "text_asr"}
     table, system = copy.corpus / "test.tsv", "whisper_letters"
     output = command(copy, "transcribe", table, tmp_path / "out.tsv", "--system", system)
     decoded = read_table(copy.work / "decode" / copy.corpus.name / f"test/asr.{system}.tsv")

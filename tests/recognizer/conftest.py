@@ -16,13 +16,12 @@ from nutq.recognizer.folder import Tuning, write_tuning
 from nutq.settings.acoustic import AdaptationSettings
 from nutq.settings.search import GraphSettings, SearchSettings, Weights
 from nutq.text import strip_marks
-from nutq.text_model.model import TextModel
 
 DEMO = Path(__file__).parents[2] / "egs/demo/corpus/audio"
 
 
 @pytest.fixture(scope="session")
-def make_model():
+def make_model(make_text_model):
     """A whole model folder, with random networks."""
 
     def make(folder, seed=0):
@@ -35,12 +34,9 @@ def make_model():
         acoustic.head.weight.data *= 8
         acoustic.head.weight.data[units.blank] = 0
         acoustic.head.bias.data[units.blank] = 10
-        torch.manual_seed(0)
-        text_model = TextModel(4, 1, 0.0)
-        text_model.head.bias.data[0] = -50  # so that it leaves no letter bare
-        for name, network in (("acoustic", acoustic), ("text_model", text_model)):
-            (folder / name).mkdir(parents=True)
-            network.save(folder / name)
+        (folder / "acoustic").mkdir(parents=True)
+        acoustic.save(folder / "acoustic")
+        make_text_model(folder=folder / "text_model")
         forms = ("قَالَ", "لَا", "مِنْ")
         lexicon = Lexicon({strip_marks(form): [Form(form, 1.0, 1.0)] for form in forms})
         words = [*SPECIAL_WORDS, *lexicon]

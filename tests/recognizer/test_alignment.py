@@ -25,6 +25,8 @@ from nutq.refine.long_rows import COLUMNS, SEGMENTS, with_segments
 from nutq.refine.transcripts import Voweller
 from nutq.tables import Row, read_table, write_table
 from nutq.text import normalize, strip_marks
+from nutq.text_model.model import Reading
+from nutq.text_model.ngram_search import EVIDENCE
 
 UNITS = LetterUnits()
 FIRST, SECOND = "ذَهَبَ الْوَلَدُ إِلَى الْمَدْرَسَةِ،", "ثُمَّ رَجَعَ مُسْرِعًا فَكَتَبَ دَرْسَهُ."
@@ -90,7 +92,7 @@ def test_a_letter_or_mark_that_strays_into_a_pause_does_not_stretch_its_word():
 
 def test_marks_come_from_the_diacritizer_if_there_is_one(talk):
     reader = Reader()
-    reader.model.has, reader.diacritize = bool, lambda text, _: text.replace("ذ", "ذُ")
+    reader.model.has, reader.diacritize = bool, lambda text, _, exact: text.replace("ذ", "ذُ")
     assert [word.text for word in reader.align(strip_marks(TEXT), talk)][:2] == ["ذُهب", "الولد"]
 
 
@@ -191,12 +193,15 @@ def test_without_long_rows_nothing_changes(tmp_path):
 
 
 def test_a_long_row_comes_back_whole_with_the_marks_of_its_audio(talk):
-    def mark_log_probs(sentences):
-        return [np.full((len(s.replace(" ", "")), 15), -np.log(15)) for s in sentences]
+    def read(sentences):
+        sizes = [len(strip_marks(s).replace(" ", "")) for s in sentences]
+        return [
+            Reading(np.full((n, 15), -np.log(15)), np.zeros((n, EVIDENCE)), None) for n in sizes
+        ]
 
-    networks = SimpleNamespace(posteriors=posteriors, mark_log_probs=mark_log_probs)
+    networks = SimpleNamespace(posteriors=posteriors, read=read)
     row = Row({"id": "1", "path": talk.name, "text": strip_marks(TEXT)}, talk, 2)
-    cells = Voweller(networks, UNITS, networks, {}, 4.0)(row).cells(0.8)
+    cells = Voweller(networks, UNITS, networks, {})(row).cells(0.8)
     assert strip_marks(cells["text"]) == row["text"]
     assert cells["text"].startswith(FIRST) and cells["text"].endswith(SECOND)
     assert cells["flag"] == "some words differ"

@@ -7,16 +7,14 @@ from nutq.recognizer.folder import ModelFolder, Tuning, assemble, write_tuning
 from nutq.recognizer.lattices import LatticeCache
 from nutq.search.lattice_files import save_lattices
 from nutq.settings.search import SearchSettings, Weights
-from nutq.text_model.model import TextModel
 
 TUNING = Tuning(SearchSettings(boost=3.0), Weights(lm=0.5))
 
 
 @pytest.fixture
-def folder(tmp_path):
+def folder(tmp_path, make_text_model):
     write_tuning(tmp_path, TUNING)
-    (tmp_path / "text_model").mkdir()
-    TextModel(4, 1, 0.0).save(tmp_path / "text_model")
+    make_text_model(folder=tmp_path / "text_model")
     unigrams = Level(np.zeros(3, int), np.arange(3), np.full(3, -1.0))
     NgramModel.from_levels(list(SPECIAL_WORDS), [unigrams]).save(tmp_path / "lm")
     return tmp_path
@@ -31,7 +29,13 @@ def test_the_manifest_may_be_saved_by_an_editor_that_adds_a_bom(folder):
 
 @pytest.mark.parametrize("share", [0, 0.9, None])
 @pytest.mark.parametrize(
-    "name", ["text_model/config.json", "text_model/model.safetensors", "lm/log_prob.npy"]
+    "name",
+    [
+        "text_model/config.json",
+        "text_model/model.safetensors",
+        "text_model/ngrams/keys.npy",
+        "lm/log_prob.npy",
+    ],
 )
 def test_a_part_that_is_cut_short_or_missing_is_named(folder, name, share):
     file, part = folder / name, name.split("/")[0]

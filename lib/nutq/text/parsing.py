@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice, repeat
+from itertools import islice, repeat, takewhile
 
 from nutq.text.characters import COMBINERS, HAMZA_ABOVE, MADDA, in_arabic_script, plain
 from nutq.text.script import (
@@ -94,9 +94,7 @@ def add_marks(text: str, words: Sequence[Word], classes: Sequence[Sequence[int]]
     pieces, copied = [], 0
     for word, marks in zip(words, classes, strict=True):
         for offset, given, mark in zip(word.offsets, word.marks, marks, strict=True):
-            if (
-                mark in (0, given) or len(plain(text[offset])) > 1
-            ):  # a ligature has no room for marks
+            if mark in (0, given) or not _has_room(text, offset, given):
                 continue
             end = offset + 1
             while end < len(text) and text[end] in COMBINERS + SHADDA:
@@ -111,6 +109,13 @@ def _normalize_token(token: str, mend_lam_alif: bool) -> str:
     if _TIDY_WORD.fullmatch(token) and not _MARKED_ALIF.search(token):
         return token
     return " ".join(word.form for word in parse(token, None, mend_lam_alif))
+
+
+def _has_room(text: str, offset: int, given: int) -> bool:
+    """A ligature has none, nor has an alif that holds the mark of the letter before it."""
+    after = (plain(text[place]) for place in range(offset + 1, len(text)))
+    signs = "".join(takewhile(lambda sign: sign in _SIGNS, after))
+    return len(plain(text[offset])) == 1 and (given > 0 or set(signs).isdisjoint(MARK_SIGNS))
 
 
 def _word(

@@ -71,7 +71,7 @@ def test_the_guard_gives_back_a_word_whose_letters_changed():
 
 def test_only_a_speaker_known_to_drop_endings_gets_sukun(system):
     for speaker, expected in [("سالم", "كَتَبْ"), ("new", "كَتَبَ"), (None, "كَتَبَ")]:
-        assert system.diacritize("كتب", "كَتَبَ.", speaker, text_model=says_fatha) == [expected]
+        assert system.diacritize("كتب", "كَتَبَ.", speaker, text_model=says_fatha) == expected
 
 
 def test_letters_and_given_marks_survive_whatever_was_heard(system):
@@ -80,7 +80,7 @@ def test_letters_and_given_marks_survive_whatever_was_heard(system):
     for _ in range(100):
         text, heard = ("".join(draw.choices(pieces, k=draw.randrange(12))) for _ in range(2))
         sentence, speaker = normalize(text), draw.choice(["سالم", None])
-        forms = system.diacritize(sentence, heard, speaker, text_model=says_fatha)
+        forms = system.diacritize(sentence, heard, speaker, text_model=says_fatha).split()
         assert strip_marks(with_forms(text, forms)) == strip_marks(text)
         for word, form in zip(sentence.split(), forms, strict=True):
             for given, mark in zip(split_marks(word)[1], split_marks(form)[1], strict=True):

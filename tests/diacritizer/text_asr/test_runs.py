@@ -98,7 +98,7 @@ def test_the_text_model_scores_only_bare_text_that_it_never_saw(text):
     assert sorted(asked) == ["جلس رجل", "قرأ", "كتب له"]
     system = TextAsrDiacritizer.load(text / "out")
     assert len({run.head.weight.sum().item() for run in system.runs}) == 3
-    [form] = system.diacritize("كتب", "كَتَبَ", text_model=text_model)
+    form = system.diacritize("كتب", "كَتَبَ", text_model=text_model)
     assert strip_marks(form) == "كتب"
 
 
@@ -110,7 +110,7 @@ def test_the_papers_settings_train_without_a_text_model_and_finished_runs_are_ke
     train_text_asr(text, 0.5, None, speech, [], settings, out)
     assert (out / "run_1/model.safetensors").stat().st_mtime_ns == written
     assert len(json.loads((out / "config.json").read_text())["runs"]) == 3
-    assert strip_marks(*TextAsrDiacritizer.load(out).diacritize("كتب", "")) == "كتب"
+    assert strip_marks(TextAsrDiacritizer.load(out).diacritize("كتب", "")) == "كتب"
 
 
 @pytest.mark.parametrize(
