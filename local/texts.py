@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     roles: dict[str, Rows] = {"train": [], "held_out": [], "dev": [], "test": []}
-    files = {}
+    files: dict[str, Path] = {}
     for role, file in (found for corpus in args.corpora for found in files_of(corpus)):
         name = f"{source_name(file.absolute().parent)}/{source_name(file)}"
         if files.setdefault(name, file) is not file:

@@ -55,7 +55,8 @@ class Runs:
         )
 
     def decoded(self, name, data, acoustic, words, lm, graph=None, whisper=()):
-        """Stages 7 to 11, without the text+ASR diacritizer. The scores of each system."""
+        """Stages 7 to 11, without the text+ASR diacritizer or a learnt fusion.
+        The scores of each system."""
 
         def make(folder, *arguments):
             return self.make(f"{name}/{folder}", *arguments)
@@ -66,8 +67,8 @@ class Runs:
             heard = make(f"{role}_posteriors", "compute-posteriors", data / role, acoustic)
             lattices = make(f"{role}_lattices", "make-lattices", data / role, heard, graph)
             searched[role] = heard, lattices
-        networks = acoustic, text_model if text_model.exists() else self.nothing, self.nothing
-        parts = *searched["dev"], *networks, lexicon, lm, graph
+        networks = acoustic, text_model if text_model.exists() else self.nothing
+        parts = searched["dev"][1], *networks, self.nothing, self.nothing, lexicon, lm, graph
         model = make("model", "export-model", *whisper, data, *parts)
         return _scores(data, make("decode", "decode", data, *searched["test"], model))
 

@@ -12,7 +12,7 @@ def test_a_row_keeps_its_columns_and_punctuation():
     row = Row({"id": "1", "text": "كتب، 3 قلم!", "flag": "mine"}, Path("t.tsv"), 2)
     letters = np.zeros(6, LETTER)
     letters["mark"], letters["confidence"] = split_marks("كَتَبَقَلَمٌ")[1], [1, 1, 1, 1, 1, 0.5]
-    vowelled = VowelledRow(row, Diacritized(row["text"], letters), "")
+    vowelled = VowelledRow(row, Diacritized.of(row["text"], letters), "")
     assert vowelled.cells(0.8) == {
         "id": "1",
         "text": "كَتَبَ، 3 قَلَمٌ!",

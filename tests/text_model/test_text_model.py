@@ -53,7 +53,7 @@ def test_it_learns_what_lies_beyond_the_ngrams_on_both_sides(tmp_path):
         )
 
     model = trained(
-        tmp_path, {"a": [sentence() for _ in range(300)]}, training=replace(TRAINING, epochs=25)
+        tmp_path, {"a": [sentence() for _ in range(300)]}, training=replace(TRAINING, epochs=80)
     )
     new = [sentence() for _ in range(20)]
     assert from_text(model, list(map(strip_marks, new))) == new

@@ -49,8 +49,8 @@ def run(args: Namespace) -> None:
         heard, text = posteriors[row], strip_marks(row["text"])
         if system == "text_asr":
             audio = Clip.from_row(row) if recognizer.model.text_asr.source == "whisper" else heard
-            given = {"asr_text": table[row] if table else None, "speaker": row.get("speaker")}
-            text = recognizer.diacritize(text, audio, system, **given)
+            asr_text, speaker = table[row] if table else None, row.get("speaker")
+            text = recognizer.diacritize(text, audio, system, asr_text=asr_text, speaker=speaker)
         elif task == "diacritics":
             text = recognizer.diacritize(text, heard, system, name=f"{row['set']} {row['id']}")
         elif system == "default":

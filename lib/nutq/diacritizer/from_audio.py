@@ -69,7 +69,7 @@ class AudioDiacritizer:
             own["overruled"] = (by_text.max(1) >= _SURE) & (by_text.argmax(1) != own["mark"])
             if endings == "spoken":
                 _drop_endings(found, stretch, own)
-        return Diacritized(text, letters)
+        return Diacritized.of(text, letters)
 
     def examine(
         self, text: str, log_probs: np.ndarray, exact: bool, audio_alone: bool = False

@@ -22,7 +22,7 @@ def from_text(
     clauses = [split_clauses(text) for text in texts]
     letters = _letters(model, map(normalize, chain.from_iterable(clauses)), endings)
     return [
-        Diacritized(text, np.concatenate([np.zeros(0, LETTER), *islice(letters, len(own))]))
+        Diacritized.of(text, np.concatenate([np.zeros(0, LETTER), *islice(letters, len(own))]))
         for text, own in zip(texts, clauses, strict=True)
     ]
 

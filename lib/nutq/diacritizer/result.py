@@ -38,10 +38,14 @@ class Diacritized(str):
 
     letters: np.ndarray  # a LETTER for each letter of those words
 
-    def __new__(cls, text: str, letters: np.ndarray) -> Diacritized:
-        result = super().__new__(cls, with_classes(text, letters["mark"].tobytes()))
+    def __new__(cls, marked: str, letters: np.ndarray) -> Diacritized:
+        result = super().__new__(cls, marked)
         result.letters = letters
         return result
+
+    @classmethod
+    def of(cls, text: str, letters: np.ndarray) -> Diacritized:
+        return cls(with_classes(text, letters["mark"].tobytes()), letters)
 
     def __getnewargs__(self) -> tuple[str, np.ndarray]:  # type: ignore[override]
         return str(self), self.letters

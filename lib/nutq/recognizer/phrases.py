@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from nutq.diacritizer.from_text import from_text
 from nutq.errors import UserError
 from nutq.graphs.phrases import (
     PhraseWord,
@@ -111,7 +112,7 @@ def _on_the_list(best: Hypothesis, log_probs: np.ndarray) -> np.ndarray:
 
 
 def _phrase_words(model: ModelFolder, phrases: Sequence[str]) -> list[list[PhraseWord]]:
-    guesses = model.text_model.vowel(phrases) if model.has("text_model") else phrases
+    guesses = from_text(model.text_model, phrases) if model.has("text_model") else phrases
     return [
         [
             phrase_word(word, model.lexicon, guess)

@@ -180,7 +180,7 @@ def _posteriors(
                     forward.append(0.0)
                 probability = np.exp(score + weights[word, form]) / top  # so nothing underflows
                 forward[target] += forward[source] * probability
-                arcs.append((source, target, word, form, np.int64(node), probability))
+                arcs.append((source, target, word, form, int(node), probability))
         first = end
     backward, total = np.zeros(len(states)), 0.0
     for last in range(first, len(states)):

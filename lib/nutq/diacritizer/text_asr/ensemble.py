@@ -60,7 +60,7 @@ class TextAsrDiacritizer(StoredModel):
         scores = [run.mark_log_probs(sentence, heard, text_scores) for run in runs]
         forms = post_process(sentence, vote(sentence, scores), speaker in self.sukun_speakers)
         marks = [mark for form in filter(is_arabic, forms) for mark in split_marks(form)[1]]
-        return Diacritized(text, likeliest(_surest(sentence, scores), np.array(marks, int)))
+        return Diacritized.of(text, likeliest(_surest(sentence, scores), np.array(marks, int)))
 
 
 def vote(sentence: str, log_probs: Sequence[np.ndarray]) -> list[str]:
