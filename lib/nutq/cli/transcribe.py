@@ -59,7 +59,8 @@ def run(args: Namespace) -> None:
 
     begun = in_threads(lambda row: attempt(row, partial(begin, row)), rows, MOST_THREADS)
     results = (finish and attempt(row, finish) for row, finish in zip(rows, begun, strict=True))
-    destination.write(progress(results, "working", len(rows)), args.speakers)
+    shown = progress(results, "working", len(rows)) if len(rows) > 1 else results
+    destination.write(shown, args.speakers)
 
 
 def _transcriber(
