@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import astuple
 from functools import cached_property, lru_cache, partial
 from os import PathLike
@@ -179,10 +180,10 @@ class Recognizer:
         if isinstance(audio, Posteriors):
             return audio
         samples = samples_of(audio)
-        if torch.get_num_threads() == 1 and self.model.acoustic.suits_threads:
-            return self.model.acoustic.posteriors(samples, self._change)
         with self.turn:
-            return self.model.acoustic.posteriors(samples, self._change)
+            model = self.model.acoustic
+        with nullcontext() if model.suits_threads and torch.get_num_threads() == 1 else self.turn:
+            return model.posteriors(samples, self._change)
 
     def use_a_core_a_thread(self, threads: int) -> None:
         """For a caller that has many clips and this many threads. Clips side by side are
