@@ -33,11 +33,18 @@ def cells_of(samples: Samples) -> Cells:
     energies = powers[:, 3:].sum(axis=1)
     quiet, peak = np.percentile(energies, [15, 95])
     loud = energies > max(quiet, peak * 10 ** (-_RANGE_DB / 10))
-    cepstra = np.log(powers @ filters + 1e-7 * peak + 1e-20) @ cosines
-    rows = np.column_stack([np.ones(len(frames)), cepstra]) * loud[:, None]
+    cepstra = np.log(powers @ filters + 1e-6 * peak + 1e-20) @ cosines
+    weights = loud * _novelty(cepstra)
+    rows = np.column_stack([np.ones(len(frames)), cepstra]) * np.sqrt(weights)[:, None]
     rows = rows.reshape(count, CELL_FRAMES, -1)
     traits = traits_of(samples, powers, loud).reshape(count, CELL_FRAMES, -1)
     return Cells(rows.mT @ rows, traits.sum(axis=1))
+
+
+def _novelty(cepstra: np.ndarray) -> np.ndarray:
+    """A held sound counts for little, or a long chanted vowel would pass for another voice."""
+    envelopes = np.pad(cepstra[:, :12], ((3, 3), (0, 0)), "edge")
+    return np.minimum(1, np.linalg.norm(envelopes[6:] - envelopes[:-6], axis=1) / 7) ** 3
 
 
 @cache

@@ -12,11 +12,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from nutq.partition.features import CELL_FRAMES, CEPSTRA
 
-_WEIGHT = 0.12  # of a frame as evidence: neighbours are far from independent
-_PRIOR_COUNT = 50  # independent frames that the background's covariance is worth
+_WEIGHT = 0.22  # of a frame as evidence: neighbours are far from independent
+_COVARIANCE_COUNT, _MEAN_COUNT = 25, 2  # independent frames that the background is worth
+_HALFWAY_COUNT = 35  # with this little evidence, two clusters merge within half the threshold
 _SIDE = 8  # cells compared on either side of a possible change
 _SHORTEST = 4  # cells between changes
-_SWITCH = 150  # nats that a change of speaker costs in resegmentation, and half that in a pause
+_SWITCH = 140  # nats that a change of speaker costs in resegmentation, and half that in a pause
 
 
 class Background:
@@ -33,18 +34,21 @@ class Background:
         self._scatter += (pieces - sums * sums.mT / frames).sum(axis=0)
         self._sums += pieces[:, 0].sum(axis=0)
         mean = self._sums / self._sums[0]
-        self.moments = _PRIOR_COUNT * self._scatter / self._sums[0] + np.outer(mean, mean)
-        self._origin = 0.0
-        self._origin = float(self.evidence(np.zeros_like(self.moments)))
+        covariance = self._scatter / self._sums[0]
+        self.moments = _COVARIANCE_COUNT * covariance + _MEAN_COUNT * np.outer(mean, mean)
+        self._origin = self._log_normalizer(np.zeros_like(self.moments))
 
     def evidence(self, moments: np.ndarray) -> np.ndarray:
         """The log probability that one voice gave the frames, less a constant for each frame."""
+        return self._log_normalizer(moments) - self._origin
+
+    def _log_normalizer(self, moments: np.ndarray) -> np.ndarray:
         counts = _WEIGHT * moments[..., 0, 0]
         roots = np.linalg.cholesky(_WEIGHT * moments + self.moments)
         spread = np.log(np.einsum("...ii->...i", roots)[..., 1:]).sum(axis=-1)
-        degrees = _PRIOR_COUNT + CEPSTRA + 1 + counts
+        degrees = _COVARIANCE_COUNT + CEPSTRA + 1 + counts
         gammas = _log_multigamma(degrees / 2)
-        return gammas - degrees * spread - CEPSTRA / 2 * np.log1p(counts) - self._origin
+        return gammas - degrees * spread - CEPSTRA / 2 * np.log(_MEAN_COUNT + counts)
 
     def distance(self, one: np.ndarray, other: np.ndarray, apart: np.ndarray) -> np.ndarray:
         """How much likelier two voices are than one, given the sum of their evidence `apart`.
@@ -52,8 +56,7 @@ class Background:
         This is what BIC approximates. It is in nats a frame, so that it does not grow with the
         length of a recording.
         """
-        first, second = one[..., 0, 0] + 1e-3, other[..., 0, 0] + 1e-3
-        return (apart - self.evidence(one + other)) * (1 / first + 1 / second) / _WEIGHT
+        return (apart - self.evidence(one + other)) / _shared_count(one, other)
 
     def changes(self, cells: np.ndarray, threshold: float) -> np.ndarray:
         """The cells of a piece at which another voice may begin: peaks of the distance."""
@@ -75,23 +78,26 @@ class Background:
 
         def compare(one: int, others: np.ndarray) -> None:
             row = self.distance(moments[one], moments[others], own[one] + own[others])
+            # Small clusters must be closer, or they snowball into one of many voices.
+            count = _shared_count(moments[one], moments[others])
+            row[row > threshold * count / (count + _HALFWAY_COUNT)] = np.inf
             distances[one, others] = distances[others, one] = row
 
         for one in range(1, len(moments)):
             compare(one, np.arange(one))
-        while distances.min() <= threshold:
+        while np.isfinite(distances.min()):
             kept, gone = divmod(int(distances.argmin()), len(moments))
             moments[kept] += moments[gone]
             own[kept] = self.evidence(moments[kept])
             labels[labels == gone] = kept
             distances[gone] = distances[:, gone] = np.inf
-            compare(kept, np.flatnonzero(np.isfinite(distances[kept])))
+            compare(kept, np.setdiff1d(labels, kept))
         return labels
 
     def scorers(self, voices: np.ndarray) -> np.ndarray:
         """For each voice, what multiplies flattened moments to give their log likelihood."""
         posterior = _WEIGHT * voices + self.moments
-        counts = _PRIOR_COUNT + _WEIGHT * voices[:, 0, 0]
+        counts = _COVARIANCE_COUNT + _WEIGHT * voices[:, 0, 0]
         # The inverse holds the precision and the mean, with 1 / count too much in its corner.
         forms = np.linalg.inv(posterior) * counts[:, None, None]
         spread = np.linalg.slogdet(posterior)[1] - np.log(posterior[:, 0, 0])
@@ -113,6 +119,11 @@ def resegment(cells: np.ndarray, scorers: np.ndarray) -> np.ndarray:
     for best, switched in reversed(steps):
         path.append(best if switched[path[-1]] else path[-1])
     return np.array(path[::-1])
+
+
+def _shared_count(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The independent frames that a comparison rests on: little more than the smaller has."""
+    return _WEIGHT / (1 / (one[..., 0, 0] + 1e-3) + 1 / (other[..., 0, 0] + 1e-3))
 
 
 def _log_multigamma(values: np.ndarray) -> np.ndarray:

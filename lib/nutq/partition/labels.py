@@ -15,7 +15,9 @@ Bandwidth = Literal["wide", "narrow"]
 
 TRAITS = 5
 _LOW_PITCH, _HIGH_PITCH, _HELD_PITCH, _LOW_BAND, _HIGH_BAND = range(TRAITS)
-_DIVIDING_PITCH = 165  # Hz
+_DIVIDING_PITCH = 175  # Hz
+_CHANTED = 0.3  # of voiced frames hold their pitch for 160 ms; in speech, about a tenth do
+_NARROW = 1e-5  # of the telephone band's power, at most, lies above that band
 _PITCH_RATE, _PITCH_WINDOW = 4000, 192
 _LAGS = np.arange(SAMPLE_RATE // 450, SAMPLE_RATE // 65)
 
@@ -52,10 +54,12 @@ def _autocorrelation(frames: np.ndarray) -> np.ndarray:
 
 
 def gender_of(traits: np.ndarray) -> Gender:
-    if not traits[_LOW_PITCH] + traits[_HIGH_PITCH]:
-        return "unknown"
-    return "female" if traits[_HIGH_PITCH] > traits[_LOW_PITCH] else "male"
+    """By the median pitch. Men chant as high as women speak, so high chanting tells nothing."""
+    low, high, held = traits[[_LOW_PITCH, _HIGH_PITCH, _HELD_PITCH]]
+    if low > high:
+        return "male"
+    return "female" if held < _CHANTED * (low + high) else "unknown"
 
 
 def bandwidth_of(traits: np.ndarray) -> Bandwidth:
-    return "narrow" if traits[_HIGH_BAND] < 3e-5 * traits[_LOW_BAND] else "wide"
+    return "narrow" if traits[_HIGH_BAND] < _NARROW * traits[_LOW_BAND] else "wide"

@@ -17,7 +17,8 @@ from nutq.settings.partition import PartitionSettings
 # Clustering takes quadratic time, so pieces are clustered in batches, each with the voices so far.
 _BATCH_PIECES, _BATCH_CELLS = 120, 2000
 _MOST_VOICES = 150  # that can be known again
-_CHANGE = 1.0
+
+_Span = tuple[float, float, float]  # start, end, and the start of its piece
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Turn:
 class _Voice:
     moments: np.ndarray = field(default_factory=lambda: np.zeros((CEPSTRA + 1, CEPSTRA + 1)))
     traits: np.ndarray = field(default_factory=lambda: np.zeros(TRAITS))
-    spans: list[tuple[float, float, float]] = field(default_factory=list)  # and its piece's start
+    spans: list[_Span] = field(default_factory=list)
 
     def absorb(self, other: _Voice) -> None:
         self.moments += other.moments
@@ -77,7 +78,7 @@ class Partitioner:
         segments = [
             _Voice(segment.sum(axis=0))
             for cells in pieces
-            for segment in np.split(cells, background.changes(cells, _CHANGE))
+            for segment in np.split(cells, background.changes(cells, self._threshold))
         ]
         first = self._merged([_Voice(voice.moments.copy()) for voice in self._voices] + segments)
         scorers = background.scorers(np.array([voice.moments for voice in first]))
@@ -114,7 +115,7 @@ def partition(audio: Sound, settings: PartitionSettings | None = None) -> list[T
     return partitioner.turns()
 
 
-def _joined(spans: list[tuple[float, float, float]]) -> list[tuple[float, float]]:
+def _joined(spans: list[_Span]) -> list[tuple[float, float]]:
     """Voices that were merged late may have taken turns within a piece."""
     joined: list[tuple[float, float]] = []
     for start, end, piece in sorted(spans):
