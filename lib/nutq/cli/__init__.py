@@ -17,6 +17,7 @@ COMMANDS = {
     "transcribe": "speech to vowelled text",
     "diacritize": "restore the marks of a text, with or without its audio",
     "align": "the times of a transcript's words",
+    "partition": "who speaks when, with gender and bandwidth",
     "score": "error rates of recognition or diacritization, with details and a report",
     "compare": "a paired test of two systems",
     "prepare-data": "validate manifests and hold out part of train",
