@@ -87,8 +87,8 @@ def _from(path: Path, start: float) -> Blocks:
         yield from _by_ffmpeg(path, start, error.error_string)
         return
     first, seconds = round(start * header.samplerate), start
-    skipped = 0 if first < header.frames else first  # past the stated end, no seek can go
-    read = _mp3 if header.format == "MP3" else _by_libsndfile
+    read, run_up = (_mp3, header.samplerate) if header.format == "MP3" else (_by_libsndfile, 0)
+    skipped = min(first, run_up) if first < header.frames else first  # no seek passes that end
     try:
         for block, rate in read(path, first - skipped):
             if len(kept := block[skipped:]):

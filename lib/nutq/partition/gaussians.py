@@ -6,6 +6,7 @@ frames, whose corner is the number of frames.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -26,13 +27,16 @@ class Background:
     def __init__(self) -> None:
         self._sums = 30 * np.eye(1, CEPSTRA + 1)[0]  # a few frames, for a recording of one word
         self._scatter = 30 * np.diag([0.0, *np.ones(CEPSTRA)])
-        self.fit(np.zeros((0, CEPSTRA + 1, CEPSTRA + 1)))
 
-    def fit(self, pieces: np.ndarray) -> None:
-        """To these and all earlier pieces: their mean, and their covariance about their own."""
-        frames, sums = pieces[:, :1, :1] + 1e-9, pieces[:, :, :1]
-        self._scatter += (pieces - sums * sums.mT / frames).sum(axis=0)
-        self._sums += pieces[:, 0].sum(axis=0)
+    def fit(self, pieces: Iterable[np.ndarray]) -> None:
+        """To the cells of these and all earlier pieces. The covariance is that within stretches
+        of two seconds, which seldom hold two voices."""
+        stretches = np.concatenate(
+            [np.add.reduceat(cells, range(0, len(cells), _SIDE)) for cells in pieces]
+        )
+        frames, sums = stretches[:, :1, :1] + 1e-9, stretches[:, :, :1]
+        self._scatter += (stretches - sums * sums.mT / frames).sum(axis=0)
+        self._sums += stretches[:, 0].sum(axis=0)
         mean = self._sums / self._sums[0]
         covariance = self._scatter / self._sums[0]
         self.moments = _COVARIANCE_COUNT * covariance + _MEAN_COUNT * np.outer(mean, mean)
@@ -68,7 +72,8 @@ class Background:
         after = sums[np.minimum(places + _SIDE, len(cells))] - sums[places]
         distances = self.distance(before, after, self.evidence(before) + self.evidence(after))
         around = sliding_window_view(np.pad(distances, _SHORTEST), 2 * _SHORTEST + 1)
-        return places[(around.argmax(axis=1) == _SHORTEST) & (distances > threshold)]
+        peaks = around.argmax(axis=1) == _SHORTEST
+        return places[peaks & (distances > _limit(before, after, threshold))]
 
     def clusters(self, moments: np.ndarray, threshold: float) -> np.ndarray:
         """Merges the closest two while they are within the threshold. Each gets the index of
@@ -78,9 +83,7 @@ class Background:
 
         def compare(one: int, others: np.ndarray) -> None:
             row = self.distance(moments[one], moments[others], own[one] + own[others])
-            # Small clusters must be closer, or they snowball into one of many voices.
-            count = _shared_count(moments[one], moments[others])
-            row[row > threshold * count / (count + _HALFWAY_COUNT)] = np.inf
+            row[row > _limit(moments[one], moments[others], threshold)] = np.inf
             distances[one, others] = distances[others, one] = row
 
         for one in range(1, len(moments)):
@@ -119,6 +122,12 @@ def resegment(cells: np.ndarray, scorers: np.ndarray) -> np.ndarray:
     for best, switched in reversed(steps):
         path.append(best if switched[path[-1]] else path[-1])
     return np.array(path[::-1])
+
+
+def _limit(one: np.ndarray, other: np.ndarray, threshold: float) -> np.ndarray:
+    """Small clusters must be closer, or they snowball into one of many voices."""
+    count = _shared_count(one, other)
+    return threshold * count / (count + _HALFWAY_COUNT)
 
 
 def _shared_count(one: np.ndarray, other: np.ndarray) -> np.ndarray:

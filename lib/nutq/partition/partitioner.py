@@ -74,7 +74,7 @@ class Partitioner:
     def _settle(self) -> None:
         """Changes, clusters, resegmentation, and clusters again."""
         background, pieces = self._background, [cells.moments for *_, cells in self._batch]
-        background.fit(np.array([cells.sum(axis=0) for cells in pieces]))
+        background.fit(pieces)
         segments = [
             _Voice(segment.sum(axis=0))
             for cells in pieces

@@ -15,7 +15,7 @@ _CHUNK = 512 * FRAME  # samples scored at once
 _FAINT = 0.3  # of the threshold: a score above this continues speech, but does not prove it
 _FEWEST_FRAMES = 4  # above the threshold in one run of a piece; a click has fewer
 _STEADY_DB = 0.7  # between a run's quartiles. Tones fool the detector, but no voice is this even
-_HELD_FRAMES = round(4 * FRAME_RATE)  # the detector gives up on a chanted vowel before it ends
+_HELD_FRAMES = round(6 * FRAME_RATE)  # the detector gives up on a chanted vowel before it ends
 _HELD_DB = 10  # such a vowel stays this close to the level of the speech before it
 
 
@@ -110,9 +110,13 @@ class _Cutter:
             quartiles = (stop - start) * np.arange(1, 4) // 4
             low, middle, high = np.sort(self.levels[start:stop])[quartiles]
             if high - low > _STEADY_DB:
-                # A sound that does not fall in time is no vowel, and adds nothing.
-                fallen = np.append(self.levels[stop:], -np.inf)[:_HELD_FRAMES] < middle - _HELD_DB
-                yield start, stop + int(fallen.argmax()), sure
+                yield start, stop + self._held(stop, middle), sure
+
+    def _held(self, stop: int, level: float) -> int:
+        """The frames until the sound after a run falls, or is speech again. One that does neither
+        in time is no vowel, and adds nothing."""
+        over = (self.levels[stop:] < level - _HELD_DB) | (self.scores[stop:] > self.threshold)
+        return int(np.append(over, True)[:_HELD_FRAMES].argmax())
 
     def _weakest(self, start: int, stop: int) -> int:
         """Where to cut a span that is too long, leaving no scrap on either side."""
