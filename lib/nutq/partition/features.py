@@ -15,6 +15,7 @@ CEPSTRA = 20  # without the zeroth, which is only loudness
 CELL_FRAMES = 16
 _HOP, _WINDOW, _FILTERS = 256, 512, 48
 CELL_SECONDS = CELL_FRAMES * _HOP / SAMPLE_RATE
+_BLUR_HERTZ = 150  # narrower filters resolve harmonics, and a raised voice looks like another
 _RANGE_DB = 28  # frames further below the piece's peaks tell of the room, not of the voice
 
 
@@ -53,6 +54,8 @@ def _transforms() -> tuple[np.ndarray, ...]:
     mels = np.log1p(np.fft.rfftfreq(_WINDOW, 1 / SAMPLE_RATE) / 700)[:, None]
     edges, step = np.linspace(np.log1p(60 / 700), np.log1p(7600 / 700), _FILTERS + 2, retstep=True)
     filters = np.maximum(0, 1 - abs(mels - edges[1:-1]) / step)
+    centres = 700 * np.expm1(edges[1:-1])
+    filters = filters @ np.maximum(0, 1 - abs(centres[:, None] - centres) / _BLUR_HERTZ)
     angles = np.outer(np.arange(_FILTERS) + 0.5, np.arange(1, CEPSTRA + 1)) * np.pi / _FILTERS
     cosines = np.cos(angles) * np.sqrt(2 / _FILTERS)
     return tuple(array.astype(np.float32) for array in (np.hanning(_WINDOW), filters, cosines))

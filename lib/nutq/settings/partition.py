@@ -15,7 +15,7 @@ class PartitionSettings:
     pause: float = 0.4  # a silence this long ends a piece
     padding: float = 0.2  # kept before and after the speech of a piece
     longest_piece: float = 25.0
-    speaker_distance: float = 1.8  # in nats a frame; voices closer than this are one speaker
+    speaker_distance: float = 2.0  # in nats a frame; voices closer than this are one speaker
 
     def __post_init__(self) -> None:
         fractions(self, "threshold")
