@@ -17,7 +17,7 @@ from nutq.acoustic.context import LocalContext
 from nutq.acoustic.encoders import Encoder, build_encoder
 from nutq.acoustic.encoders.base import FRAME_SAMPLES, within
 from nutq.acoustic.encoders.whisper import WhisperEncoder
-from nutq.acoustic.packed import Bfloat16Linear, Int8Linear, replace_linears
+from nutq.acoustic.packed import Bfloat16Linear, Int8Linear, bound_kernel_caches, replace_linears
 from nutq.acoustic.posteriors import Posteriors
 from nutq.corpus.audio import SAMPLE_RATE, Samples
 from nutq.errors import UserError
@@ -50,6 +50,7 @@ class AcousticModel(StoredModel):
     def inferring(self, precision: Precision, differentiable: bool = False) -> Self:
         """The same model, no longer fit for training. If it must be `differentiable` by its
         input, it is slower, and takes int8 as auto."""
+        bound_kernel_caches()
         self.eval().requires_grad_(False)
         if precision == "int8" and self.device.type != "cpu":
             raise UserError("int8 runs only on the CPU; choose another precision")
