@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from processes import measured
+from recordings import measured
 
 from nutq.score import score_diacritics
 from nutq.tables import markdown_table, read_lines
@@ -22,7 +22,7 @@ RATES = ("der.incl_wce", "wer.incl_wce", "der.excl_wce")
 def commands(args, source, output):
     ours = [sys.executable, "-m", "nutq", "diacritize", "--model", args.model, source]
     yield "nutq", [*ours, "--output", output]
-    yield "nutq, `ngram`", [*ours, "--output", output, "--system=ngram"]
+    yield "nutq, n-grams alone", [*ours, "--output", output, "--system=ngram"]
     if args.peer:
         yield "text2tashkeel", [args.peer, PEER, source, output]
 

@@ -60,7 +60,7 @@ def main():
                 kind += ", before a pause" if before_a_pause else ", in the flow"
                 text, sound, as_written, as_spoken = map(ending, words)
                 outcomes[kind].append((as_written == text, as_spoken == sound))
-    names = "`written` gives the text's (%)", "`spoken` gives the speaker's (%)"
+    names = "Right as written (%)", "Right as spoken (%)"
     rows = [
         {"Ending": kind, "Words": len(own)}
         | {

@@ -17,12 +17,12 @@ from nutq.acoustic.context import LocalContext
 from nutq.acoustic.encoders import Encoder, build_encoder
 from nutq.acoustic.encoders.base import FRAME_SAMPLES, within
 from nutq.acoustic.encoders.whisper import WhisperEncoder
-from nutq.acoustic.packed import Bfloat16Linear, Int8Linear, bound_kernel_caches, replace_linears
+from nutq.acoustic.packed import Bfloat16Linear, Int8Linear, replace_linears
 from nutq.acoustic.posteriors import Posteriors
 from nutq.corpus.audio import SAMPLE_RATE, Samples
 from nutq.errors import UserError
 from nutq.settings.acoustic import Precision
-from nutq.training.devices import has_bfloat16, mixed_precision
+from nutq.training.devices import bound_kernel_caches, has_bfloat16, mixed_precision
 from nutq.training.weights import StoredModel
 
 FRAME_RATE = SAMPLE_RATE // FRAME_SAMPLES

@@ -3,7 +3,6 @@ instead of at every call. No gradient passes through them."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 
 import numpy as np
@@ -13,13 +12,6 @@ from torch import nn
 
 _USUAL_ROWS = 256
 _PLAIN_FLOATS = torch.float32, "none", [], ""  # the output, with no function after it
-
-
-def bound_kernel_caches() -> None:
-    """Each length of input gets kernels of its own, and by default a gigabyte of them is kept.
-    torch has no call for this, and reads the variables when it makes its first kernel."""
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "192")
-    os.environ.setdefault("LRU_CACHE_CAPACITY", "48")  # for each thread
 
 
 def replace_linears(network: nn.Module, kind: Callable[[nn.Linear], nn.Module]) -> None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -57,6 +59,9 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> None:
+    # Collecting among torch's modules, as they load and at exit, is a quarter of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if argv is None else argv)
     name = _command_parser().parse_args(arguments[:1]).command
     command = import_module(f"nutq.cli.{name.replace('-', '_')}")

@@ -12,7 +12,7 @@ from nutq.text.script import FATHA, FATHATAN, SHADDA, SUKUN, VOWELS
 Endings = Literal["written", "spoken"]
 
 # A model that learnt written endings goes on guessing them at a pause, so a doubt there says much.
-_ODDS_AT_A_PAUSE = 50.0
+_ODDS_AT_A_PAUSE, _ODDS_IN_THE_FLOW = 50.0, 0.15
 
 
 def pausal(form: str) -> str:
@@ -39,7 +39,7 @@ def drop_ending(word: str, letters: np.ndarray, pause: bool, audio: np.ndarray |
         dropped = float(pause)
         if audio is not None:
             heard = np.exp(audio[place, [0, spoken[place]]]).sum().clip(max=1)
-            weighed = heard * (_ODDS_AT_A_PAUSE if pause else 1)
+            weighed = heard * (_ODDS_AT_A_PAUSE if pause else _ODDS_IN_THE_FLOW)
             dropped = weighed / (weighed + 1 - heard)
         if dropped > 0.5:
             letters["mark"][place], letters["confidence"][place] = spoken[place], dropped

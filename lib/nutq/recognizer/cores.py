@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from nutq.recognizer.recognizer import Recognizer
 
 MOST_THREADS = 8  # with more cores than this, the networks use them all for each clip in turn
-TEXT_AT_ONCE = 40_000  # characters
+TEXT_AT_ONCE = 60_000  # characters
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -23,9 +23,10 @@ from nutq.text_model.encoding import (
 from nutq.text_model.network import MarkNetwork
 from nutq.text_model.ngram import NgramDiacritizer
 from nutq.text_model.ngram_search import IN_CONTEXT
+from nutq.training.devices import bound_kernel_caches, inference_type
 
 NGRAMS = "ngrams"
-_INFERENCE_LETTERS = 4000
+_WORDS_AT_ONCE = 800
 _LEAST_PROBABILITY = 1e-4  # the n-grams alone give most classes none
 
 
@@ -49,8 +50,9 @@ class TextModel:
     @classmethod
     def load(cls, folder: str | Path) -> TextModel:
         folder = Path(folder)
+        bound_kernel_caches()
         trained = any((folder / name).exists() for name in MarkNetwork.FILES)
-        network = MarkNetwork.load(folder) if trained else None
+        network = MarkNetwork.load(folder).to(inference_type()) if trained else None
         return cls(NgramDiacritizer.load(folder / NGRAMS), network)
 
     def mark_log_probs(self, sentences: Sequence[str]) -> list[np.ndarray]:
@@ -60,9 +62,9 @@ class TextModel:
     def read(self, sentences: Sequence[str], heed_marks: bool = True) -> list[Reading]:
         """The marks that a sentence has rule out other classes, and guide their neighbours."""
         texts, readings = [encode(sentence) for sentence in sentences], {}
-        for batch in batches_by_length(
-            range(len(texts)), lambda index: len(texts[index]), _INFERENCE_LETTERS
-        ):
+        # By words, where padding costs; but a giant word counts as many.
+        sizes = [s.count(" ") + 1 + len(t) // 50 for s, t in zip(sentences, texts, strict=True)]
+        for batch in batches_by_length(range(len(texts)), sizes.__getitem__, _WORDS_AT_ONCE):
             text = padded([texts[index] for index in batch])
             if not heed_marks:
                 text[..., ALLOWED] = ANY_MARK

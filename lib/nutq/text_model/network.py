@@ -55,33 +55,41 @@ class MarkNetwork(StoredModel):
     ) -> torch.Tensor:
         """(batch, positions), (batch, positions, columns), (batch, positions) and (batch)
         -> log probabilities (batch, positions, 15)"""
-        present = (symbols != PADDING)[..., None]
-        letters = self.evidence(_scaled(evidence))
-        letters = letters + self.letters(symbols).to(letters.dtype)
+        # The sentences go end to end, with just enough padding between them to keep them apart.
+        margin, in_word = (0, _KERNEL // 2), symbols > SPACE
+        lengths = (in_word & ~in_word.roll(1, 1)).sum(1)
+        real = symbols != PADDING
+        kept = functional.pad(real, margin[::-1], value=True)
+        present = functional.pad(real, margin)[kept][:, None]
+        letters = self.evidence(_scaled(evidence[real]).to(self.evidence.weight.dtype))
+        letters = letters + self.letters(symbols[real]).to(letters.dtype)
+        places = present[:, 0].nonzero()[:, 0]
+        letters = letters.new_zeros(len(present), letters.shape[1]).index_copy(0, places, letters)
         for block in self.below:
             letters = block(letters, present)
 
-        in_word = symbols > SPACE
-        opens, closes = in_word & ~in_word.roll(1, 1), in_word & ~in_word.roll(-1, 1)
-        first, last = opens.flatten().nonzero()[:, 0], closes.flatten().nonzero()[:, 0]
-        places = torch.stack([first, (first + last) // 2, last], 1)
-        spelt = letters.flatten(0, 1).index_select(0, places.flatten())
+        in_word = functional.pad(in_word, margin)[kept]
+        opens, closes = in_word & ~in_word.roll(1), in_word & ~in_word.roll(-1)
+        first, last = opens.nonzero()[:, 0], closes.nonzero()[:, 0]
+        spelt = letters.index_select(
+            0, torch.stack([first, (first + last) // 2, last], 1).flatten()
+        )
         spelt = functional.layer_norm(spelt, spelt.shape[1:]).view(len(first), -1)
-        rank = ranks.flatten()[first]
+        rank = functional.pad(ranks, margin)[kept][first]
         common = self.common_words(rank * (rank < _RANKED_WORDS)).to(spelt.dtype)
-        words = self._in_context(self.to_word(torch.cat([spelt, common], 1)), opens.sum(1))
+        words = self._in_context(self.to_word(torch.cat([spelt, common], 1)), lengths)
 
         # The last letter gets a vector of its own, since it carries most of the syntax.
-        word_at = (opens.flatten().cumsum(0) - 1).clamp(min=0)
         own = self.to_letters(words).view(2 * len(first), -1)
-        own = own.index_select(0, 2 * word_at + closes.flatten())
-        letters = letters + own.view_as(letters) * in_word[..., None]
+        own = own.index_select(0, 2 * (opens.cumsum(0) - 1).clamp(min=0) + closes)
+        letters = letters + own * in_word[:, None]
         if other_style is not None:  # told late, so that all sources teach the same syntax
-            letters = letters + (other_style[:, None, None] * self.other_style).to(letters.dtype)
+            other = other_style[:, None].expand_as(kept)[kept]
+            letters = letters + (other[:, None] * self.other_style).to(letters.dtype)
         for block in self.above:
             letters = block(letters, present)
-        logits: torch.Tensor = self.head(letters)
-        return logits.float().log_softmax(2)
+        log_probs = self.head(letters.index_select(0, places)).float().log_softmax(1)
+        return log_probs.new_zeros(*symbols.shape, len(MARKS)).index_put((real,), log_probs)
 
     def _in_context(self, words: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
         """(words, width), sentence after sentence. Reversing each sentence by itself keeps its
@@ -105,8 +113,8 @@ class _Convolution(nn.Module):
 
     def forward(self, letters: torch.Tensor, present: torch.Tensor) -> torch.Tensor:
         # As an image with its channels last, the sequence needs no copying.
-        image = (self.norm(letters) * present)[:, None].permute(0, 3, 1, 2)
-        change: torch.Tensor = self.mix(self.window(image).permute(0, 2, 3, 1).squeeze(1).relu())
+        image = (self.norm(letters) * present)[None, None].permute(0, 3, 1, 2)
+        change: torch.Tensor = self.mix(self.window(image).permute(0, 2, 3, 1).flatten(0, 2).relu())
         return letters + change
 
 
@@ -130,4 +138,4 @@ def _scaled(evidence: torch.Tensor) -> torch.Tensor:
     """All between 0 and 1, with the probabilities also as logarithms."""
     logs = (evidence[..., :COUNT] / _LEAST_PROBABILITY).log1p() / -math.log(_LEAST_PROBABILITY)
     count = evidence[..., COUNT, None] / _LARGEST_LOG_COUNT
-    return torch.cat([evidence[..., IN_CONTEXT], logs, count, evidence[..., COUNT + 1 :]], 2)
+    return torch.cat([evidence[..., IN_CONTEXT], logs, count, evidence[..., COUNT + 1 :]], -1)

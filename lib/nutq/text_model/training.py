@@ -17,6 +17,7 @@ from nutq.text_model.network import MarkNetwork
 from nutq.text_model.ngram import CountedText, NgramDiacritizer
 from nutq.text_model.sentences import read_pool, vowelled_sentences
 from nutq.text_model.task import FOLDS, MarkTask, fold_of
+from nutq.training.devices import bound_kernel_caches
 from nutq.training.loop import train
 from nutq.training.task import seed_everything
 
@@ -40,6 +41,7 @@ def train_text_model(text: Path, settings: TextModelSettings, out: Path) -> bool
         letters = training.max_steps * training.accumulation * settings.batch_letters
         pool = read_pool(text, settings.source_exponent, letters, imitate)
         ngrams = [NgramDiacritizer.load(folder) for folder in [*folds, out / NGRAMS]]
+        bound_kernel_caches()
         seed_everything(training.seed)
         shape = settings.letter_width, settings.word_width, settings.layers, settings.dropout
         train(MarkTask(MarkNetwork(*shape), pool, ngrams, settings), training, out)

@@ -34,5 +34,17 @@ def training_type(precision: str) -> torch.dtype:
     return kind
 
 
+def inference_type() -> torch.dtype:
+    """For small networks, which gain by bfloat16 only on a CPU."""
+    return torch.bfloat16 if has_bfloat16() and not torch.cuda.is_available() else torch.float32
+
+
 def mixed_precision(device: torch.device, kind: torch.dtype) -> torch.autocast:
     return torch.autocast(device.type, kind, enabled=kind != torch.float32)
+
+
+def bound_kernel_caches() -> None:
+    """Each length of input gets kernels of its own, and by default a gigabyte of them is kept.
+    torch has no call for this, and reads the variables when it makes its first kernel."""
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "192")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "48")  # for each thread
