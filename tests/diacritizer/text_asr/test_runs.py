@@ -9,6 +9,7 @@ from nutq.diacritizer.text_asr.ablation import Ablation, Utterance
 from nutq.diacritizer.text_asr.ensemble import TextAsrDiacritizer
 from nutq.diacritizer.text_asr.training import filtered, train_text_asr
 from nutq.errors import UserError
+from nutq.report.markdown import results_page
 from nutq.settings.loader import load_settings
 from nutq.settings.text_asr import Run, TextAsrSettings
 from nutq.tables import write_table
@@ -119,3 +120,12 @@ def test_the_papers_settings_train_without_a_text_model_and_finished_runs_are_ke
 def test_settings_that_cannot_work_are_refused(item):
     with pytest.raises(UserError, match=item.partition("=")[0]):
         load_settings(assignments=[f"text_asr.{item}"])
+
+
+def test_the_results_page_shows_the_ablation(tmp_path):
+    (tmp_path / "diacritizer").mkdir()
+    report = ablation([Utterance(said("بَتُ", "بَتْ"), "a")]).report()
+    (tmp_path / "diacritizer/report.md").write_text(report, encoding="utf-8")
+    page = results_page([], [], tmp_path, [])
+    assert "## The text+ASR diacritizer" in page
+    assert "| WCE | Ensemble | 50.00 | 100.00 | 100.00 |" in page
