@@ -12,7 +12,7 @@ from numba import njit
 from torch import nn
 
 _USUAL_ROWS = 256
-_PLAIN_FLOATS = torch.float32, "none", [], ""  # the output, with no function after it
+_PLAIN_FLOATS: tuple[object, ...] = torch.float32, "none", [], ""  # with no function after it
 
 
 def bound_kernel_caches() -> None:
@@ -84,7 +84,7 @@ def _rounded(rows: np.ndarray, levels: int) -> tuple[np.ndarray, np.ndarray]:
             lowest = max(lowest, bits[row, column])
             highest = max(highest, np.int32(bits[row, column]))
         low, high = np.uint32(lowest).view(np.float32), np.int32(highest).view(np.float32)
-        step = np.float32(max(high - low, 1e-12) / (levels - 1))
+        step = np.float32(max(float(high - low), 1e-12) / (levels - 1))
         low = np.floor(low / step) * step  # most values are near zero, so zero must be exact
         ranges[row, 0], ranges[row, 1] = low, step
         for column in range(rows.shape[1]):

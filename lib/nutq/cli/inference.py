@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 from nutq.errors import UserError
 from nutq.progress import notify, progress
 from nutq.recognizer.cores import MOST_THREADS
-from nutq.tables import Row, write_table
+from nutq.tables import Row, is_table, read_table, write_table
 
 if TYPE_CHECKING:
     from nutq.recognizer.recognizer import Recognizer
@@ -25,6 +26,34 @@ def add_model_arguments(parser: ArgumentParser) -> None:
         "--model", required=True, metavar="DIR", help="a model folder, or a name on the hub"
     )
     parser.add_argument("--output", type=Path, metavar="FILE", help="instead of stdout")
+
+
+def audio_rows(inputs: Iterable[Path]) -> list[Row]:
+    """Of files, folders and tables. A file's id is its name without the suffix, or its path if
+    that would be ambiguous."""
+    rows = [row for path in inputs for row in _rows(path)]
+    uses = Counter(row["id"] for row in rows)
+    for row in rows:
+        if not row.line and uses[row["id"]] > 1:
+            row["id"] = str(row.file)
+    return rows
+
+
+def _rows(path: Path) -> list[Row]:
+    from nutq.corpus.audio import AUDIO_SUFFIXES
+
+    if is_table(path):
+        return read_table(path, ("id", "path"))
+    files = [path]
+    if path.is_dir():
+        files = sorted(
+            file
+            for file in path.rglob("[!.]*")
+            if file.suffix.lower() in AUDIO_SUFFIXES and file.is_file()
+        )
+        if not files:
+            raise UserError(f"{path}: holds no {', '.join(AUDIO_SUFFIXES)} file")
+    return [Row({"id": file.stem, "path": file.name}, file, line=0) for file in files]
 
 
 @contextmanager

@@ -10,9 +10,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TextIO
 
-from nutq.cli.inference import Cells, without_spaces, write_results
+from nutq.cli.inference import Cells, audio_rows, write_results
 from nutq.cli.options import add_settings_arguments, settings_from
-from nutq.cli.transcribe import _named, _rows
+from nutq.recognizer.formats import without_spaces
 from nutq.tables import Row, write_table
 
 _COLUMNS = ("id", "start", "end", "speaker", "gender", "bandwidth")
@@ -36,7 +36,7 @@ def run(args: Namespace) -> None:
     from nutq.partition import partition
 
     settings = settings_from(args).partition
-    rows = _named([row for path in args.inputs for row in _rows(path)])
+    rows = audio_rows(args.inputs)
 
     def turns(row: Row) -> list[Cells]:
         clip = Clip.from_row(row)

@@ -5,20 +5,18 @@ give confidences and speakers. For several recordings in srt, vtt or textgrid, g
 --output."""
 
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import nutq
-from nutq.cli.inference import add_model_arguments, attempt, files_of, share_cores
+from nutq.cli.inference import add_model_arguments, attempt, audio_rows, files_of, share_cores
 from nutq.cli.transcripts import Destination, add_format_argument, format_of, recording_of
-from nutq.errors import UserError
 from nutq.progress import progress
 from nutq.recognizer.cores import MOST_THREADS
 from nutq.recognizer.formats import Result
 from nutq.recognizer.systems import SYSTEMS, WHISPER_SYSTEMS
-from nutq.tables import Row, is_table, read_table
+from nutq.tables import Row
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -50,7 +48,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    rows = _named([row for path in args.inputs for row in _rows(path)])
+    rows = audio_rows(args.inputs)
     form, lists = format_of(args.format, args.output), filter(None, (args.grammar, args.boost))
     destination = Destination(rows, form, args.output, files_of(rows).union(lists))
     begin = _transcriber(args, rows, speakers=args.speakers or form.has_speakers)
@@ -102,29 +100,3 @@ def _transcriber(
         return lambda: result
 
     return begin
-
-
-def _rows(path: Path) -> list[Row]:
-    from nutq.corpus.audio import AUDIO_SUFFIXES
-
-    if is_table(path):
-        return read_table(path, ("id", "path"))
-    files = [path]
-    if path.is_dir():
-        files = sorted(
-            file
-            for file in path.rglob("[!.]*")
-            if file.suffix.lower() in AUDIO_SUFFIXES and file.is_file()
-        )
-        if not files:
-            raise UserError(f"{path}: holds no {', '.join(AUDIO_SUFFIXES)} file")
-    return [Row({"id": file.stem, "path": file.name}, file, line=0) for file in files]
-
-
-def _named(rows: list[Row]) -> list[Row]:
-    """A file's id is its name without the suffix, or its path if that would be ambiguous."""
-    uses = Counter(row["id"] for row in rows)
-    for row in rows:
-        if not row.line and uses[row["id"]] > 1:
-            row["id"] = str(row.file)
-    return rows

@@ -85,7 +85,7 @@ def _by_cluster(
     yield hear({number: model for (_, model), own in clusters.items() for number in own})
     speakers = {cluster: Speaker(cluster[1]) for cluster in clusters if request.passes > 1}
     for _ in range(request.passes - 1):
-        adapted = {}
+        adapted: dict[int, Recognizer] = {}
         for cluster in progress(clusters, "adapting"):
             latest_first = ((kept[n].samples, said[n].transcript) for n in clusters[cluster][::-1])
             if speakers[cluster].learn(latest_first):
