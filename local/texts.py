@@ -4,6 +4,7 @@
 Without a train file, dev is the only sample of how the corpus is vowelled, so most of it is
 trained on, and a tenth is kept for validation."""
 
+import filecmp
 import random
 import re
 from argparse import ArgumentParser, Namespace
@@ -17,7 +18,7 @@ from nutq.progress import notify
 from nutq.tables import write_table
 from nutq.text import infer_vowelling, normalize, split_clauses
 
-ROLE = re.compile(r"(?<![a-z])(train|dev|val|test)", re.IGNORECASE)
+ROLE = re.compile(r"(?<![a-z])(train|dev|val|test)(?:ing|id|idation|set)?(?![a-z])", re.IGNORECASE)
 COLUMNS = ("set", "id", "vowelling", "text")
 VALIDATION_SHARE = 0.1
 
@@ -27,6 +28,7 @@ Rows = list[dict[str, str]]
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("corpora", nargs="*", type=Path, metavar="CORPUS", help="a folder or file")
     parser.add_argument("out", type=Path, metavar="OUT")
+    parser.add_argument("--text", action="append", default=[], type=Path, help="to be trained on")
 
 
 def run(args: Namespace) -> None:
@@ -38,6 +40,8 @@ def run(args: Namespace) -> None:
             raise UserError(f"{file} and {files[name]} would both be called {name}; rename one")
         roles[role] += (rows := read_rows(name, file))
         if role == "test":
+            if any(filecmp.cmp(file, text, shallow=False) for text in args.text):
+                raise UserError(f"{file}: is a test file, so it cannot be given as --text too")
             write_table(args.out / "test" / "tables" / f"{name}.tsv", rows, COLUMNS[1:])
     if (dev := roles["dev"]) and not roles["train"]:
         random.Random(0).shuffle(dev)
@@ -51,10 +55,15 @@ def run(args: Namespace) -> None:
 
 def files_of(corpus: Path) -> list[tuple[str, Path]]:
     files = sorted(corpus.glob("[!.]*")) if corpus.is_dir() else [corpus]
-    named = [(match[1].lower(), f) for f in files if f.is_file() and (match := ROLE.search(f.name))]
-    if not named:
+    found = []
+    for file in filter(Path.is_file, files):
+        roles = {role.lower().replace("val", "dev") for role in ROLE.findall(file.name)}
+        if len(roles) > 1:
+            raise UserError(f"{file}: its name says {' and '.join(sorted(roles))}; rename it")
+        found += [(role, file) for role in roles]
+    if not found:
         raise UserError(f"{corpus}: no file has train, dev or test in its name; others are --text")
-    return [(role.replace("val", "dev"), file) for role, file in named]
+    return found
 
 
 def read_rows(name: str, file: Path) -> Rows:

@@ -6,7 +6,7 @@ needs_corpus=false
 
 stage_data() {
   ((${#corpus[@]} + ${#text[@]})) || usage_error "give some vowelled text with --text or --corpus"
-  step import_texts "${corpus[@]}" "$work/data"
+  step import_texts "${text[@]/#/--text=}" "${corpus[@]}" "$work/data"
   step find_overlap "${text[@]/#/--text=}" "$work"/{data,overlap}
 }
 

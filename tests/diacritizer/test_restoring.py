@@ -160,3 +160,15 @@ def test_without_audio_spoken_endings_drop_at_punctuation(model):
     assert from_text(model, ["كتب الولد، كتب الولد درسه"], "spoken") == [
         "كَتَبَ الْوَلَدْ، كَتَبَ الْوَلَدُ دَرْسَهْ"
     ]
+
+
+@pytest.mark.parametrize("audio_alone", [False, True])
+def test_words_that_are_not_heard_come_out_as_from_text(model, diacritize, said, audio_alone):
+    text = "كتب الولد, درسه"
+    result = diacritize(text, said(BOOKS), "spoken", audio_alone=audio_alone)
+    assert [result] == from_text(model, [text], "spoken")
+    assert result.startswith("كَتَبَ الْوَلَدْ,")
+
+
+def test_a_quranic_tanwin_gets_no_second_one(make_text_model):
+    assert from_text(make_text_model(["هُدًى"], network=False), ["هد\u0657ى"]) == ["هُد\u0657ى"]

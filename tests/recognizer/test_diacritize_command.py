@@ -82,7 +82,7 @@ def test_a_stopped_table_resumes_and_a_changed_row_is_done_again(run, table, mon
     with pytest.raises(SystemExit):
         run(table, "--exact", output="out.tsv")
     [journal] = table.parent.glob("out.tsv*")
-    journal.write_bytes(journal.read_bytes() + b'["cut", {"text": "\xd9')
+    journal.write_bytes(journal.read_bytes() + b'\n["cut", {"text": "\xd9')
     table.write_text(table.read_text().replace("\n1\t", "\nnew\t"))
     whole[1]["id"] = "new"
     assert read_table(run(table, "--exact", output="out.tsv")) == whole
@@ -107,3 +107,16 @@ def test_the_review_list_never_overwrites_an_input(run, text):
     with pytest.raises(SystemExit, match="would overwrite an input"):
         run(text, "--review", text)
     assert text.read_bytes() == kept.read_bytes()
+
+
+def test_an_older_output_outlasts_a_table_of_bad_rows(run, tmp_path):
+    write_table(table := tmp_path / "in.tsv", [{"id": "a", "path": "lost.wav", "text": "قال"}])
+    (tmp_path / "out").write_text("older")
+    with pytest.raises(SystemExit, match="1 of 1 failed"):
+        run(table)
+    assert [file.read_text() for file in tmp_path.glob("out*")] == ["older"]
+
+
+def test_json_keeps_a_column_called_words(run, table):
+    first = json.loads(run(table, "--system=text", "--format=json").read_text())[0]
+    assert (first["words"], len(first["new_words"])) == ("x", 2)

@@ -99,3 +99,9 @@ def test_what_is_written_reads_back(tmp_path):
 def test_markdown_cells_stay_text():
     table = markdown_table([{"set": "a|b <i>\n[x](y) new_speaker"}])
     assert table.splitlines()[2] == r"| a\|b \<i> [x\](y) new_speaker |"
+
+
+def test_half_a_character_in_json_is_refused(tmp_path):
+    (tmp_path / "t.jsonl").write_text('{"id": "a", "text": "\\ud83d"}')
+    with pytest.raises(UserError, match=r"t\.jsonl:1: .* half of a character"):
+        read_table(tmp_path / "t.jsonl")

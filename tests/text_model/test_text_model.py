@@ -52,9 +52,9 @@ def test_it_learns_what_lies_beyond_the_ngrams_on_both_sides(tmp_path):
             [first, *draw.choices(fillers, k=3), own, other, *draw.sample(fillers, 3), last]
         )
 
-    model = trained(
-        tmp_path, {"a": [sentence() for _ in range(300)]}, training=replace(TRAINING, epochs=80)
-    )
+    settings = {"word_width": 24, "dropout": 0.0, "hidden_share": 0.0, "batch_letters": 800}
+    longer = replace(TRAINING, epochs=20, learning_rate=5e-3)
+    model = trained(tmp_path, {"a": [sentence() for _ in range(300)]}, training=longer, **settings)
     new = [sentence() for _ in range(20)]
     assert from_text(model, list(map(strip_marks, new))) == new
     assert from_text(replace(model, network=None), list(map(strip_marks, new))) != new
@@ -113,3 +113,10 @@ def test_batches_hold_each_item_once_within_the_budget():
     batches = list(batches_by_length(sizes, int, 100))
     assert sorted(size for batch in batches for size in batch) == sorted(sizes)
     assert all(len(batch) * max(batch) <= 100 for batch in batches)
+
+
+@pytest.mark.parametrize("network", [False, True])
+def test_a_source_taken_at_its_word_does_not_teach_bare_numbers(tmp_path, network):
+    sources = {"a": ["إلَى ش ثلاثة", "ثلاثة إلَى", "ش ثلاثة إلَى", "ثَلَاثَةٌ", "إلَى ثَلَاثَةٌ"]}
+    model = trained(tmp_path, sources, as_written=True, network=network)
+    assert from_text(model, ["إلى ش ثلاثة"]) == ["إلَى ش ثَلَاثَةٌ"]

@@ -17,7 +17,7 @@ from nutq.cli.marked_output import Record, record_of, result_writer
 from nutq.errors import UserError
 from nutq.progress import notify, progress
 from nutq.recognizer.cores import TEXT_AT_ONCE, texts_side_by_side
-from nutq.recognizer.systems import SYSTEMS, TEXT_SYSTEMS, check_system, hears_marks
+from nutq.recognizer.systems import SYSTEMS, TEXT_SYSTEMS, check_diacritizer, hears_marks
 from nutq.tables import is_table, read_lines, read_table
 
 
@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         choices=("text", "tsv", "json"),
-        help="json has a confidence for each letter (default: json for such an --output, or else "
+        help="json has a confidence for each letter (default: by the output's suffix, or else "
         "like the input)",
     )
     parser.add_argument("--review", type=Path, metavar="FILE", help="a TSV of the least sure words")
@@ -45,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     table = is_table(args.input)
-    named = "json" if args.output and args.output.suffix.lower() == ".json" else None
+    named = args.output and {".json": "json", ".tsv": "tsv"}.get(args.output.suffix.lower())
     args.format = args.format or named or ("tsv" if table else "text")
     if table and args.audio:
         raise UserError("--audio is for a text file; a table names its audio in the column path")
@@ -56,7 +56,7 @@ def run(args: Namespace) -> None:
     if not (table or args.audio) and args.system not in ("default", *TEXT_SYSTEMS):
         raise UserError(f"the system {args.system} needs audio: give --audio, or a table with path")
     rows, recognizer = read_table(args.input) if table else [], nutq.load(args.model)
-    check_system(recognizer.model, "diacritics", args.system)
+    check_diacritizer(recognizer.model, args.system, args.endings)
     if (args.audio or any(row.get("path") for row in rows)) and not hears_marks(recognizer.model):
         notify("This model cannot hear marks, so the audio is not used.")
     if table:

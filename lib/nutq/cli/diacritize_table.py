@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from nutq import __version__
 from nutq.cli.inference import attempt, fail_if_any, files_of, share_cores
-from nutq.cli.journal import journal_beside, key_of
+from nutq.cli.journal import Journal, key_of
 from nutq.cli.marked_output import Record, record_of, result_writer, wants_details
 from nutq.corpus.audio import Clip
 from nutq.lm.prepare.parallel import chunks
@@ -29,17 +29,20 @@ def diacritize_table(args: Namespace, recognizer: Recognizer, rows: list[Row]) -
     model = key_of(options, sorted(recognizer.model.path.rglob("*.*")))
     keys = {row["id"]: key_of((model, row), files_of([row]) - {row.file}) for row in rows}
     columns = dict.fromkeys(name for row in rows for name in row) or ["id", "text"]
-    with journal_beside(args.output) as journal:
-        with result_writer(args, files_of(rows) | {args.input}) as write:
-            left = [row for row in rows if keys[row["id"]] not in journal.done]
-            for row, record in progress(_records(args, recognizer, left), "rows", len(left)):
-                if record:
-                    journal.add(keys[row["id"]], record)
-            done = [row | own for row in rows if (own := journal.done.get(keys[row["id"]]))]
-            if args.format == "text":
-                done = [row | {"text": " ".join(row["text"].splitlines()) + "\n"} for row in done]
-            write(done, list(columns))
-        fail_if_any(len(rows) - len(done), len(rows))
+    with result_writer(args, files_of(rows) | {args.input}) as write:
+        journal = Journal(args.output)
+        left = [row for row in rows if keys[row["id"]] not in journal.done]
+        for row, record in progress(_records(args, recognizer, left), "rows", len(left)):
+            if record:
+                journal.add(keys[row["id"]], record)
+        done = [row | own for row in rows if (own := journal.done.get(keys[row["id"]]))]
+        if not done:  # and an older output stays as it is
+            fail_if_any(len(rows), len(rows))
+        if args.format == "text":
+            done = [row | {"text": " ".join(row["text"].splitlines()) + "\n"} for row in done]
+        write(done, list(columns))
+    fail_if_any(len(rows) - len(done), len(rows))
+    journal.remove()
 
 
 def _records(
@@ -56,7 +59,9 @@ def _records(
     def heard(row: Row) -> Record:
         clip = Clip.from_row(row) if row.get("path") else None
         options = {"endings": args.endings, "exact": args.exact, "name": row.where}
-        options |= {name: row.get(name) for name in ("asr_text", "speaker")}
+        if args.system == "text_asr":
+            asr_text = row.get("asr_text") or None if clip else row.get("asr_text")
+            options |= {"asr_text": asr_text, "speaker": row.get("speaker")}
         return record_of(recognizer.diacritize(row["text"], clip, args.system, **options), args)
 
     written, spoken = list(filter(is_text, rows)), [row for row in rows if not is_text(row)]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from nutq.progress import notify
 
@@ -15,32 +15,26 @@ _SUFFIX = ".nutq-resume"
 
 
 class Journal:
-    def __init__(self, done: dict[str, Any], stream: TextIO | None) -> None:
-        self.done, self._stream = done, stream
+    def __init__(self, output: Path | None) -> None:
+        """Only an output that is a file has its results kept on disk."""
+        self.done: dict[str, Any] = {}
+        is_file = output is not None and (output.is_file() or not output.exists())
+        self._path = Path(f"{output}{_SUFFIX}") if is_file else None
+        if self._path and self._path.is_file():
+            notify(f"Resuming from {self._path}")
+            for line in self._path.read_bytes().splitlines():
+                with suppress(ValueError):  # a line may have been cut short
+                    key, self.done[key] = json.loads(line)
 
     def add(self, key: str, result: Any) -> None:
         self.done[key] = result
-        if self._stream:
-            print(json.dumps([key, result], ensure_ascii=False), file=self._stream, flush=True)
+        if self._path:
+            with open(self._path, "a", encoding="utf-8") as stream:
+                stream.write("\n" + json.dumps([key, result], ensure_ascii=False))
 
-
-@contextmanager
-def journal_beside(output: Path | None) -> Iterator[Journal]:
-    """It is removed if the block ends without an error. Only a file can have one."""
-    if output is None or (output.exists() and not output.is_file()):
-        yield Journal({}, None)
-        return
-    path, done = output.with_name(output.name + _SUFFIX), {}
-    for line in path.read_bytes().splitlines() if path.is_file() else ():
-        with suppress(ValueError):  # the last line may have been cut short
-            key, done[key] = json.loads(line)
-    if done:
-        notify(f"Resuming from {path}")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with open(path, "a", encoding="utf-8") as stream:
-        stream.write("\n")
-        yield Journal(done, stream)
-    path.unlink()
+    def remove(self) -> None:
+        if self._path:
+            self._path.unlink(missing_ok=True)
 
 
 def key_of(facts: object, files: Iterable[Path]) -> str:

@@ -82,7 +82,11 @@ def _write_json(stream: TextIO, records: Iterable[Record]) -> None:
     stream.write("[")
     for number, record in enumerate(records):
         cells = {name: cell for name, cell in record.items() if name != _DETAILS}
-        line = json.dumps(cells | record[_DETAILS], ensure_ascii=False)
+        for name, value in record[_DETAILS].items():
+            while name in cells:  # a table's own column stays
+                name = f"new_{name}"
+            cells[name] = value
+        line = json.dumps(cells, ensure_ascii=False)
         stream.write("," * bool(number) + "\n" + line)
     stream.write("\n]\n")
 

@@ -13,8 +13,9 @@ from nutq.acoustic.model import FRAME_RATE, MAX_FRAMES
 from nutq.diacritizer.clues import Clues, gather_clues
 from nutq.diacritizer.endings import Endings, drop_ending
 from nutq.diacritizer.evidence import Hearing, WordEvidence, gather_evidence, hear
+from nutq.diacritizer.from_text import read_letters
 from nutq.diacritizer.fusion import Fusion
-from nutq.diacritizer.result import Diacritized, likeliest
+from nutq.diacritizer.result import LETTER, Diacritized, likeliest
 from nutq.graphs.matching import Stretch, covering, match_transcript
 from nutq.lexicon.lexicon import Form
 from nutq.lexicon.units import Units
@@ -38,6 +39,13 @@ class Findings(NamedTuple):
     starts: list[int]  # of each word among the Arabic letters, and then their number
     by_text: np.ndarray  # (Arabic letters, 15) probabilities
     stretches: list[HeardStretch]
+    clauses: list[str]
+    readings: list[Reading]
+
+    def unheard(self, endings: Endings) -> Iterator[np.ndarray]:
+        """The LETTERs that the text alone gives each clause."""
+        for clause, reading in zip(self.clauses, self.readings, strict=True):
+            yield read_letters(clause, reading, endings)
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,7 @@ class AudioDiacritizer:
         """Words that the audio does not say get their marks from the text, and are not `heard`.
         An `exact` text is taken to be said."""
         found = self.examine(text, log_probs, exact, audio_alone)
-        letters = likeliest(found.by_text)
+        letters = np.concatenate([np.zeros(0, LETTER), *found.unheard(endings)])
         for stretch in found.stretches:
             own, by_text = letters[stretch.letters], found.by_text[stretch.letters]
             by_audio = np.exp(stretch.hearing.log_probs) * (by_text > 0)
@@ -78,9 +86,10 @@ class AudioDiacritizer:
         first reading and the audio tell the second much about their neighbours."""
         clauses = [clause for clause in map(normalize, split_clauses(text)) if clause]
         words = [word for clause in clauses for word in clause.split()]
+        readings = self.read(clauses)
         evidence = [
             word.without_text() if audio_alone else word
-            for clause, reading in zip(clauses, self.read(clauses), strict=True)
+            for clause, reading in zip(clauses, readings, strict=True)
             for word in gather_evidence(clause, reading, self.lexicon)
         ]
         starts = np.cumsum([0, *(len(word.marks) for word in evidence)]).tolist()
@@ -88,7 +97,7 @@ class AudioDiacritizer:
         stretches = list(self._heard(words, evidence, starts, log_probs, exact))
         if stretches and not audio_alone:
             stretches = self._revised(clauses, starts[-1], stretches)
-        return Findings(words, starts, by_text, stretches)
+        return Findings(words, starts, by_text, stretches, clauses, readings)
 
     def _heard(
         self,

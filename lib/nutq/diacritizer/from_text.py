@@ -10,7 +10,7 @@ import numpy as np
 from nutq.diacritizer.endings import Endings, drop_ending
 from nutq.diacritizer.result import LETTER, Diacritized, likeliest
 from nutq.text import is_arabic, normalize, split_clauses, strip_marks
-from nutq.text_model.model import TextModel
+from nutq.text_model.model import Reading, TextModel
 
 _CLAUSES_AT_ONCE = 1500  # enough to batch by length, and few enough for any memory
 
@@ -27,11 +27,16 @@ def from_text(
     ]
 
 
+def read_letters(
+    clause: str, reading: Reading, endings: Endings, whole_forms: bool = False
+) -> np.ndarray:
+    letters = likeliest(np.exp(reading.log_probs), reading.ngram_marks if whole_forms else None)
+    if endings == "spoken" and is_arabic(last := clause.rpartition(" ")[2]):
+        drop_ending(last, letters[-len(strip_marks(last)) :], pause=True, audio=None)
+    return letters
+
+
 def _letters(model: TextModel, clauses: Iterator[str], endings: Endings) -> Iterator[np.ndarray]:
     while some := list(islice(clauses, _CLAUSES_AT_ONCE)):
         for clause, reading in zip(some, model.read(some), strict=True):
-            whole_forms = None if model.network else reading.ngram_marks
-            letters = likeliest(np.exp(reading.log_probs), whole_forms)
-            if endings == "spoken" and is_arabic(last := clause.rpartition(" ")[2]):
-                drop_ending(last, letters[-len(strip_marks(last)) :], pause=True, audio=None)
-            yield letters
+            yield read_letters(clause, reading, endings, whole_forms=not model.network)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 
+from nutq.acoustic.model import FRAME_RATE
 from nutq.acoustic.posteriors import Posteriors
 from nutq.acoustic.streaming import hear_in_blocks
 from nutq.diacritizer.endings import Endings
@@ -17,8 +18,10 @@ from nutq.diacritizer.from_audio import AudioDiacritizer
 from nutq.diacritizer.from_text import from_text
 from nutq.diacritizer.result import Diacritized
 from nutq.errors import UserError
+from nutq.graphs.matching import match_transcript
 from nutq.recognizer.asr_text import recognize
-from nutq.recognizer.systems import TEXT_SYSTEMS, check_system, hears_marks
+from nutq.recognizer.systems import TEXT_SYSTEMS, hears_marks
+from nutq.text import normalize
 from nutq.text_model.model import Reading
 
 if TYPE_CHECKING:
@@ -28,16 +31,17 @@ _QUOTED_WORDS = 8
 
 
 def diacritize_lines(
-    recognizer: Recognizer, lines: Sequence[str], system: str, endings: Endings
+    recognizer: Recognizer, lines: Iterable[str], system: str, endings: Endings
 ) -> list[Diacritized]:
-    _check(recognizer, system, endings)
+    if isinstance(lines, str):
+        raise UserError("diacritize_lines takes many texts; for one, call diacritize")
     if system not in ("default", *TEXT_SYSTEMS):
         raise UserError(f"the system {system} needs audio")
     with recognizer.turn:
         model = recognizer.model.text_model
     with _turn(recognizer):
         return from_text(
-            replace(model, network=None) if system == "ngram" else model, lines, endings
+            replace(model, network=None) if system == "ngram" else model, list(lines), endings
         )
 
 
@@ -49,7 +53,6 @@ def diacritize(
     endings: Endings,
     exact: bool,
 ) -> Diacritized:
-    _check(recognizer, system, endings)
     if audio is None or not uses_audio(recognizer, system):
         return diacritize_lines(recognizer, [text], system, endings)[0]
     model = recognizer.model
@@ -70,21 +73,25 @@ def diacritize_with_asr(
     audio: Audio | None,
     asr_text: str | None,
     speaker: str | None,
-    endings: Endings,
+    exact: bool,
 ) -> Diacritized:
-    _check(recognizer, "text_asr", endings)
-    if endings != "written":
-        raise UserError("the system text_asr gives only the endings that it learnt")
+    """The audio is taken or left as a whole."""
     model = recognizer.model
     if asr_text is None:
         if audio is None:
             raise UserError("the system text_asr needs audio, or asr_text")
-        heard = _posteriors(recognizer, audio)
+        heard, words = _posteriors(recognizer, audio), normalize(text).split()
+        if not (
+            exact or match_transcript(words, model.units, heard.log_probs, FRAME_RATE).stretches
+        ):
+            return diacritize_lines(recognizer, [text], "text", "written")[0]
         with recognizer.turn:
             asr_text = recognize(model.text_asr.source, model, model.tuning.search, audio, heard)
     with recognizer.turn:
         scorer = model.text_model.mark_log_probs
-        return model.text_asr.diacritize(text, asr_text, speaker, text_model=scorer)
+        result = model.text_asr.diacritize(text, asr_text, speaker, text_model=scorer)
+    result.letters["heard"] = True
+    return result
 
 
 def uses_audio(recognizer: Recognizer, system: str) -> bool:
@@ -101,12 +108,6 @@ def mismatch(result: Diacritized) -> str:
         return f"the audio does not match the text, so only the text was used: {quoted}"
     share = f"{len(unheard)} of the {len(result.words)} words"
     return f"the audio does not match {share}, so only the text was used for them: {quoted}"
-
-
-def _check(recognizer: Recognizer, system: str, endings: str) -> None:
-    check_system(recognizer.model, "diacritics", system)
-    if endings not in get_args(Endings):
-        raise UserError(f"endings are written or spoken, not '{endings}'")
 
 
 def _posteriors(recognizer: Recognizer, audio: Audio) -> Posteriors:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import astuple
 from functools import cached_property, lru_cache, partial
@@ -19,6 +19,7 @@ from nutq.acoustic.posteriors import Posteriors
 from nutq.corpus.audio import Sound, samples_of
 from nutq.diacritizer.endings import Endings
 from nutq.diacritizer.result import Diacritized
+from nutq.errors import UserError
 from nutq.progress import notify
 from nutq.recognizer import diacritizing
 from nutq.recognizer.alignment import Alignment, align
@@ -31,7 +32,7 @@ from nutq.recognizer.phrases import Boost, Grammar, Phrases, read_phrases
 from nutq.recognizer.recordings import Recording
 from nutq.recognizer.request import requested, source_of
 from nutq.recognizer.speaker import Speaker
-from nutq.recognizer.systems import WHISPER_SYSTEMS, check_system, why_left_out
+from nutq.recognizer.systems import WHISPER_SYSTEMS, check_diacritizer, check_system, why_left_out
 from nutq.recognizer.transcript import Transcript, greedy_words, spread_words, timed_transcript
 from nutq.search.consensus import confusion_network, consensus, entry_words
 from nutq.search.lattice import Lattice
@@ -123,18 +124,23 @@ class Recognizer:
         used, and stderr says so under `name`; an `exact` text is trusted to match. The system
         text_asr can take any recognizer's `asr_text` for the audio, and the `speaker`'s name.
         """
+        check_diacritizer(self.model, system, endings)
         if system == "text_asr":
-            return diacritizing.diacritize_with_asr(self, text, audio, asr_text, speaker, endings)
-        result = diacritizing.diacritize(self, text, audio, system, endings, exact)
+            result = diacritizing.diacritize_with_asr(self, text, audio, asr_text, speaker, exact)
+        elif asr_text is not None:
+            raise UserError("only the system text_asr reads asr_text")
+        else:
+            result = diacritizing.diacritize(self, text, audio, system, endings, exact)
         listened = audio is not None and diacritizing.uses_audio(self, system)
         if listened and (notice := diacritizing.mismatch(result)):
             notify(f"{name}: {notice}" if name else notice)
         return result
 
     def diacritize_lines(
-        self, lines: Sequence[str], system: str = "default", *, endings: Endings = "written"
+        self, lines: Iterable[str], system: str = "default", *, endings: Endings = "written"
     ) -> list[Diacritized]:
         """Many texts without audio: faster than one at a time."""
+        check_diacritizer(self.model, system, endings)
         return diacritizing.diacritize_lines(self, lines, system, endings)
 
     def align(self, text: str, audio: Audio, *, exact: bool = False) -> Alignment:

@@ -56,3 +56,11 @@ def check_system(model: ModelFolder, task: str, system: str) -> None:
         raise UserError(f"there is no system '{system}'; choose from {', '.join(SYSTEMS[task])}")
     if reason := why_left_out(model, task, system):
         raise UserError(f"this model lacks the {task} system '{system}': {reason}")
+
+
+def check_diacritizer(model: ModelFolder, system: str, endings: str) -> None:
+    check_system(model, "diacritics", system)
+    if endings not in ("written", "spoken"):
+        raise UserError(f"endings are written or spoken, not '{endings}'")
+    if system == "text_asr" and endings == "spoken":
+        raise UserError("the system text_asr gives only the endings that it learnt")

@@ -12,6 +12,7 @@ from nutq.tables.delimited import Record, column_name, delimited_records
 from nutq.tables.lines import OPENERS, read_lines
 
 TABLE_FORMATS = (".tsv", ".csv", ".json", ".jsonl")
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 _FENCE = re.compile(r"```\w* *[\r\n]*")
 
 
@@ -128,7 +129,10 @@ def _json_records(path: Path, text: str) -> Iterator[Record]:
             raise UserError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
         if not isinstance(record, dict):
             raise UserError(f"{path}:{line}: a row must be an object with named columns")
-        yield line, {column_name(name): _json_cell(value) for name, value in record.items()}
+        cells = {column_name(name): _json_cell(value) for name, value in record.items()}
+        if _HALF_A_CHARACTER.search("".join([*cells, *cells.values()])):
+            raise UserError(f"{path}:{line}: a \\u escape is only half of a character")
+        yield line, cells
 
 
 def _json_cell(value: object) -> str:

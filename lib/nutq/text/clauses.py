@@ -3,8 +3,8 @@
 import re
 
 _MOST_WORDS = 100
-_STOPS = ".:!?،؛؟…\r\n"
-_PART_OF_A_WORD = rf"(?:[^\s{_STOPS}]|(?<=\d)[.:](?=\d))"
+_STOPS = ".,:;!?،؛؟…\r\n"
+_PART_OF_A_WORD = rf"(?:[^\s{_STOPS}]|(?<=\d)[.,:](?=\d))"
 _CLAUSE = re.compile(
     rf"(?=.)[^\S\r\n]*+(?:{_PART_OF_A_WORD}++[^\S\r\n]*+){{0,{_MOST_WORDS}}}+[\s{_STOPS}]*+",
     re.DOTALL,

@@ -34,6 +34,7 @@ _OTHER_CHARACTER = r"[^\W_\u0600-\u08ff]|[\u0300-\u036f]|(?<=\d)[.,](?=\d)"
 _WORD = re.compile(f"{_SCRIPT_LETTER}(?:{_SCRIPT_LETTER}|[{_SIGNS}])*|(?:{_OTHER_CHARACTER})+")
 _STRAY_MARK = re.compile(f"(?<![^\\W\\d_]|[{_SIGNS}])[{MARK_SIGNS}]")
 _TIDY_WORD = re.compile(f"(?:[{LETTERS}](?:{SHADDA}?[{VOWELS}]|[{SHADDA}{SUKUN}])?{DAGGER}?)+")
+_OTHER_VOWELS = set("\u0656\u0657\u065e")  # tanwin in some Qurans, and long vowels in others
 _BARE_WORD = re.compile(f"[{LETTERS}]+")
 _SPACES = re.compile(r"(\s+)")
 _MARKED_ALIF = re.compile(f"[اى][{SHADDA}{FATHA}{FATHATAN}]")
@@ -113,8 +114,11 @@ def _normalize_token(token: str, mend_lam_alif: bool) -> str:
 
 def _has_room(text: str, offset: int, given: int) -> bool:
     """A ligature has none, nor has an alif that holds the mark of the letter before it."""
-    after = (plain(text[place]) for place in range(offset + 1, len(text)))
-    signs = "".join(takewhile(lambda sign: sign in _SIGNS, after))
+    after = (text[place] for place in range(offset + 1, len(text)))
+    written = list(takewhile(lambda sign: plain(sign) in _SIGNS, after))
+    if not _OTHER_VOWELS.isdisjoint(written):
+        return False
+    signs = "".join(map(plain, written))
     return len(plain(text[offset])) == 1 and (given > 0 or set(signs).isdisjoint(MARK_SIGNS))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from nutq.text import is_arabic, is_fully_marked, split_marks, strip_marks
 from nutq.text_model.encoding import letter_symbols
 
 FIRST_FORM = len(SPECIAL_WORDS)  # the word n-gram's id of form 0
+ABBREVIATION = 1  # letters; a longer word that is bare, as a spelt-out number is, teaches nothing
 _LEAST_RANKED_COUNT = 10
 _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 
@@ -35,6 +36,12 @@ def key_of(symbols: np.ndarray) -> np.uint64:
     for symbol in symbols:
         key = (key ^ key >> np.uint64(32) ^ np.uint64(symbol)) * _HASH_FACTOR
     return key
+
+
+def as_written(spellings: Iterable[str]) -> dict[str, str]:
+    """Each Arabic spelling as its own form."""
+    arabic = filter(is_arabic, spellings)
+    return {own: own for own in arabic if own != strip_marks(own) or len(own) <= ABBREVIATION}
 
 
 def completions(counts: Mapping[str, int]) -> dict[str, str]:

@@ -14,9 +14,9 @@ from nutq.lm.estimation import estimate
 from nutq.lm.model import BOS, EOS, SPECIAL_WORDS, UNK, NgramModel
 from nutq.lm.tokens import Encoder
 from nutq.settings.text_model import TextModelSettings
-from nutq.text import is_arabic, strip_daggers
+from nutq.text import strip_daggers
 from nutq.text_model.encoding import SYMBOLS
-from nutq.text_model.forms import FIRST_FORM, FormTable, completions, form_table
+from nutq.text_model.forms import FIRST_FORM, FormTable, as_written, completions, form_table
 from nutq.text_model.ngram_search import Ngrams, letter_token, weigh
 
 
@@ -68,8 +68,7 @@ class CountedText:
         self.settings, encoder = settings, Encoder(lambda word: [strip_daggers(word)])
         tokens = encoder.encode(sentences)
         spellings = dict(zip(encoder.words, np.bincount(tokens).tolist(), strict=False))
-        as_written = {spelling: spelling for spelling in spellings if is_arabic(spelling)}
-        form_of = as_written if settings.as_written else completions(spellings)
+        form_of = as_written(spellings) if settings.as_written else completions(spellings)
         counts = dict.fromkeys(form_of.values(), 0)
         for spelling, form in form_of.items():
             counts[form] += spellings[spelling]

@@ -12,6 +12,7 @@ import torch
 from nutq.settings.text_model import TextModelSettings
 from nutq.text import ANY_MARK, strip_marks
 from nutq.text_model.encoding import ALLOWED, MARK, SPACE, SYMBOL, encode, mark_loss, padded
+from nutq.text_model.forms import ABBREVIATION
 from nutq.text_model.network import MarkNetwork
 from nutq.text_model.ngram import NgramDiacritizer
 from nutq.text_model.sentences import Sentence, SentencePool, shuffled_batches
@@ -68,5 +69,9 @@ class MarkTask(Task[Example]):
     def _encoded(self, sentence: Sentence) -> torch.Tensor:
         text = encode(sentence.text, sentence.vowelling)
         if self.settings.as_written and sentence.vowelling == "full":
-            text[:, ALLOWED] = 1 << text[:, MARK]
+            words = (text[:, SYMBOL] == SPACE).cumsum(0)
+            marks = torch.bincount(words, text[:, MARK])[words]
+            letters = torch.bincount(words)[words] - 1
+            trusted = (marks > 0) | (letters <= ABBREVIATION)
+            text[:, ALLOWED] = text[:, ALLOWED].where(~trusted, 1 << text[:, MARK])
         return text
