@@ -20,7 +20,6 @@ from nutq.acoustic.encoders.whisper import WhisperEncoder
 from nutq.acoustic.packed import Bfloat16Linear, Int8Linear, replace_linears
 from nutq.acoustic.posteriors import Posteriors
 from nutq.corpus.audio import SAMPLE_RATE, Samples
-from nutq.errors import UserError
 from nutq.settings.acoustic import Precision
 from nutq.training.devices import bound_kernel_caches, has_bfloat16, mixed_precision
 from nutq.training.weights import StoredModel
@@ -49,11 +48,9 @@ class AcousticModel(StoredModel):
 
     def inferring(self, precision: Precision, differentiable: bool = False) -> Self:
         """The same model, no longer fit for training. If it must be `differentiable` by its
-        input, it is slower, and takes int8 as auto."""
+        input, it is slower. Then, and on a GPU, int8 is taken as auto."""
         bound_kernel_caches()
         self.eval().requires_grad_(False)
-        if precision == "int8" and self.device.type != "cpu":
-            raise UserError("int8 runs only on the CPU; choose another precision")
         if precision == "bfloat16" or (precision != "float32" and has_bfloat16()):
             self.arithmetic = torch.bfloat16
         kind: Callable[[nn.Linear], nn.Module] = partial(nn.Linear.to, dtype=self.arithmetic)
