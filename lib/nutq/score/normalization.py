@@ -22,7 +22,7 @@ def load_normalization(name: str, buckwalter: bool = False) -> Callable[[Texts],
     if name == "none":
         return None
     if name in FOLDS:
-        return lambda written: written.rewritten(lambda text: _fold(text, FOLDS[name]))
+        return lambda written: written.rewritten(lambda text: fold(text, FOLDS[name]))
     if not Path(name).exists():
         raise UserError(
             f"normalization '{name}' is neither a GLM file nor one of none, {', '.join(FOLDS)}"
@@ -30,7 +30,11 @@ def load_normalization(name: str, buckwalter: bool = False) -> Callable[[Texts],
     return GlobalMap(Path(name), buckwalter).apply
 
 
-def _fold(text: str, letters: dict[str, str]) -> str:
+def fold_for_entities(text: str) -> str:
+    return fold(text, FOLDS["speech-ner"])
+
+
+def fold(text: str, letters: dict[str, str]) -> str:
     text = strip_marks(normalize(text))
     for letter, replacement in letters.items():
         text = text.replace(letter, replacement)
