@@ -46,16 +46,27 @@ def task_parsers(parser: ArgumentParser) -> list[ArgumentParser]:
         default="default",
         help="fadel follows Fadel et al. (2019) to the letter",
     )
+    entities = add_task("entities", help="named entities: WER, CoER, CVER and F1")
+    entities.add_argument(
+        "--normalize",
+        choices=("speech-ner", "hamza", "none"),
+        default="speech-ner",
+        help="as for asr; marks and punctuation never count",
+    )
+    entities.set_defaults(buckwalter=False)
     for task in (asr, diacritics):
+        task.add_argument(
+            "--buckwalter", action="store_true", help="transcripts and GLM rules are in Buckwalter"
+        )
+    for task in (asr, diacritics, entities):
         _add_common_arguments(task)
-    return [asr, diacritics]
+    return [asr, diacritics, entities]
 
 
 def _add_common_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("references", nargs="+", type=Path, metavar="REF", help="a table, text, trn or STM file")
     add("--ids", action="store_true", help="each line of a text file starts with its id")
-    add("--buckwalter", action="store_true", help="transcripts and GLM rules are in Buckwalter")
     add("--common", action="store_true", help="score only the utterances that every file has")
     add(
         "--bootstrap",
@@ -77,8 +88,14 @@ def score_files(
     from nutq.score.pairing import pair_files
     from nutq.score.references import score_transcripts
     from nutq.score.result import Result, column_values
+    from nutq.tables.tagged import tagged_in
 
-    pairing = pair_files(args.references, hypotheses, args.ids, args.buckwalter, args.common)
+    tagged = args.task == "entities"
+    pairing = pair_files(
+        args.references, hypotheses, args.ids, args.buckwalter, args.common, tagged
+    )
+    for row in pairing.utterances if tagged else ():
+        tagged_in(row)  # which refuses a reference whose tags are misplaced
     for notice in pairing.notices:
         print(notice, file=sys.stderr)
     rows, scorer = pairing.utterances, _scorer(args)
@@ -92,6 +109,8 @@ def score_files(
         results.append(result)
     if args.task == "diacritics" and not results[0].scores.reference_marks.any():
         print(f"{args.references[0]}: the references have no marks to score", file=sys.stderr)
+    if tagged and not results[0].scores.rates["coer"].totals.any():
+        print(f"{args.references[0]}: the references have no entities to score", file=sys.stderr)
     return results
 
 
@@ -118,12 +137,15 @@ def write_file(path: Path, text: str) -> None:
 
 
 def _scorer(args: Namespace) -> Scorer:
-    from nutq.score import score_asr, score_diacritics
-    from nutq.score.normalization import load_normalization
+    from nutq.score import score_asr, score_diacritics, score_entities
+    from nutq.score.normalization import FOLDS, fold, load_normalization
     from nutq.tables.reading import table_format
 
     if args.task == "diacritics":
         return partial(score_diacritics, protocol=args.protocol)
+    if args.task == "entities":
+        letters = FOLDS.get(args.normalize, {})
+        return partial(score_entities, normalization=partial(fold, letters=letters))
     by_time = table_format(args.references[0]) == ".stm"
     return partial(
         score_asr,

@@ -11,6 +11,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("decode", type=Path, help="holds <set>/<task>.<system>.tsv")
     parser.add_argument("out", type=Path)
     parser.add_argument(
+        "--entities", type=Path, metavar="DIR", help="the output of decode-entities"
+    )
+    parser.add_argument(
         "--work",
         type=Path,
         metavar="DIR",
@@ -35,7 +38,8 @@ def run(args: Namespace) -> None:
     from nutq.score.evaluation import evaluate, results
     from nutq.tables import read_table
 
-    evaluations = list(progress(evaluate(args.data, args.overlap, args.decode), "scoring"))
+    decoded = filter(None, [args.decode, args.entities])
+    evaluations = list(progress(evaluate(args.data, args.overlap, *decoded), "scoring"))
     for evaluation in evaluations:
         for system, result in evaluation.systems.items():
             name = f"{evaluation.name}/{evaluation.task}.{system}"

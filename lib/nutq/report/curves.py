@@ -11,7 +11,15 @@ import numpy as np
 from nutq.tables import read_table
 
 WIDTH, HEIGHT = 300, 150
-_TRAINED = ("text_model", "acoustic", "acoustic_[0-9]", "acoustic_mmi", "whisper", "diacritizer")
+_TRAINED = (
+    "text_model",
+    "acoustic",
+    "acoustic_[0-9]",
+    "acoustic_mmi",
+    "whisper",
+    "diacritizer",
+    "entity_*",
+)
 _LOSSES = {"train": "train_loss", "dev": "dev_loss"}
 
 

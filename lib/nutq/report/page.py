@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from nutq import __version__
-from nutq.report import curves, errors, tables
+from nutq.report import curves, entities, errors, tables
 from nutq.report.audio import audio_source
 from nutq.score.evaluation import Evaluation
 from nutq.score.letters import SIGN_NAMES
@@ -31,6 +31,7 @@ def report_page(
         "audio_source": audio_source,
         "class_name": _class_name,
         "curves": curves,
+        "entities": entities,
         "errors": errors,
         "tables": tables,
         "version": __version__,

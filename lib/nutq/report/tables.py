@@ -12,7 +12,7 @@ from nutq.score.scores import Scores
 
 Table = list[dict[str, object]]
 
-TASK_TITLES = {"asr": "Recognition", "diacritics": "Diacritization"}
+TASK_TITLES = {"asr": "Recognition", "diacritics": "Diacritization", "entities": "Named entities"}
 RATE_TITLES = {
     "wer_surface": "Surface WER",
     "cer_surface": "Surface CER",
@@ -23,6 +23,11 @@ RATE_TITLES = {
     "coverage": "Coverage",
     "coverage_reference": "Reference coverage",
     "precision": "Precision",
+    "wer": "WER",
+    "coer": "CoER",
+    "cver": "CVER",
+    "f1": "F1",
+    "recall": "Recall",
 }
 _MOST_NAMED = 5
 
@@ -95,10 +100,23 @@ def mark_table(scores: Scores) -> Table:
     ]
 
 
+def tag_table(scores: Scores) -> Table:
+    """The errors of CoER by tag."""
+    return [
+        {"Tag": tag}
+        | {kind.capitalize(): count for kind, count in counts.items() if kind != "coer"}
+        | {"CoER": Figure(counts["coer"])}
+        for tag, counts in scores.breakdowns.get("errors_by_tag", {}).items()
+    ]
+
+
 def notes(evaluation: Evaluation) -> list[str]:
     """What a reader must know before trusting an evaluation's figures."""
     found = []
-    if not evaluation.has_marks:
+    if evaluation.task == "entities":
+        if not evaluation.first.scores.rates["coer"].totals.any():
+            found.append("The references have no entities, so CoER and CVER are not given.")
+    elif not evaluation.has_marks:
         found.append("The references have no marks, so no rate that involves marks is given.")
     elif not evaluation.is_fully_vowelled:
         degree = "partly" if evaluation.vowelling == "partial" else "hardly"
@@ -118,10 +136,12 @@ def notes(evaluation: Evaluation) -> list[str]:
 
 
 def notices(result: Result) -> list[str]:
-    """The utterances that lack a hypothesis, and those whose letters were changed."""
+    """The utterances that lack a hypothesis, and those whose hypothesis is ill-formed."""
     causes = {
         "missing": "no hypothesis, counted as deleted",
         "changed_letters": "a hypothesis that changed letters",
+        "stray_tags": "an I- tag that continues no entity, scored as it is",
+        "wordless_tags": "a tag that no word follows, left out",
     }
     found = []
     for cause, utterances in result.scores.flagged.items():

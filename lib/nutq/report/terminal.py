@@ -12,6 +12,7 @@ from nutq.report.tables import (
     mark_table,
     rate_title,
     reference_table,
+    tag_table,
 )
 from nutq.score.bootstrap import Comparison
 from nutq.score.result import Result
@@ -23,6 +24,7 @@ def format_result(result: Result) -> str:
     tables = [
         _rate_table(result),
         mark_table(result.scores),
+        tag_table(result.scores),
         reference_table(result),
         *(group_table(result, column) for column in result.group_by),
     ]
@@ -49,7 +51,7 @@ def format_comparison(comparisons: Mapping[str, Comparison]) -> str:
 def _verdict(name: str, comparison: Comparison) -> str:
     if comparison.p_value >= _SIGNIFICANT:
         return ""
-    return "B" if (comparison.difference > 0) == (name == "precision") else "A"
+    return "B" if (comparison.difference > 0) == (name in ("precision", "recall", "f1")) else "A"
 
 
 def _rate_table(result: Result) -> Table:

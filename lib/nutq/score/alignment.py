@@ -84,6 +84,10 @@ def side_by_side(
     yield from zip(range(left, len(reference)), range(right, len(hypothesis)), strict=True)
 
 
+def edit_counts(errors: Ints, total: np.integer) -> dict[str, int]:
+    return {"reference": int(total), **dict(zip(EDIT_KINDS, errors.tolist(), strict=True))}
+
+
 def item_at(items: Sequence[str], place: int | None) -> str:
     return "" if place is None else items[place]
 

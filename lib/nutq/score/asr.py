@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from nutq.score.alignment import DELETION, EDIT_KINDS, INSERTION, Editor, Ints, Texts, fewest_edits
+from nutq.score.alignment import DELETION, INSERTION, Editor, Ints, Texts, edit_counts, fewest_edits
 from nutq.score.letters import (
     NO_SIGN,
     SIGN_NAMES,
@@ -65,7 +65,7 @@ def score_asr(
         {"missing": missing(hypotheses)},
         {
             "edits": {
-                name: _edit_counts(errors.sum(axis=0), totals.sum())
+                name: edit_counts(errors.sum(axis=0), totals.sum())
                 for name, (errors, totals) in edits.items()
             },
             "errors_by_mark": errors_by_mark,
@@ -90,7 +90,7 @@ def _mark_errors(surface: Texts) -> tuple[Ints, dict[str, dict[str, int]]]:
     added = np.where(edits.kind == DELETION, NO_SIGN, hypothesis[edits.hypothesis_place])
     blamed = np.where(lost == NO_SIGN, added, lost)
     by_mark = {
-        name: _edit_counts(edits.errors(blamed == sign).sum(axis=0), np.sum(reference == sign))
+        name: edit_counts(edits.errors(blamed == sign).sum(axis=0), np.sum(reference == sign))
         for sign, name in enumerate(SIGN_NAMES)
     }
     return edits.errors(blamed != NO_SIGN), by_mark
@@ -110,7 +110,3 @@ def _coverage_and_precision(surface: Texts, bare: Texts) -> tuple[dict[str, Rate
         "precision": Rate(reference.count(right), reference.count(both_mark)),
     }
     return rates, mark_confusions(reference, same, written)
-
-
-def _edit_counts(errors: Ints, total: np.integer) -> dict[str, int]:
-    return {"reference": int(total), **dict(zip(EDIT_KINDS, errors.tolist(), strict=True))}

@@ -11,15 +11,20 @@ from typing import Any, get_args
 from nutq.errors import UserError
 from nutq.score.asr import score_asr
 from nutq.score.diacritics import score_diacritics
+from nutq.score.entities import score_entities
 from nutq.score.pairing import pair_files
 from nutq.score.references import Scorer
 from nutq.score.result import Result
 from nutq.tables import Row, read_table
 from nutq.text import Vowelling, infer_vowelling
 
-SCORERS: dict[str, Scorer] = {"asr": score_asr, "diacritics": score_diacritics}
+SCORERS: dict[str, Scorer] = {
+    "asr": score_asr,
+    "diacritics": score_diacritics,
+    "entities": score_entities,
+}
 
-_NOT_GROUPS = ("id", "path", "start", "duration", "vowelling", "text")
+_NOT_GROUPS = ("id", "path", "start", "duration", "vowelling", "text", "entities")
 _MOST_GROUPS = 12
 
 
@@ -59,8 +64,8 @@ class Evaluation:
         return infer_vowelling(self.first.scores.texts["surface"].references)
 
 
-def evaluate(data: Path, overlap: Path, decode: Path) -> Iterator[Evaluation]:
-    """Score DECODE/<set>/<task>.<system>.tsv against DATA/test/tables/<set>.tsv."""
+def evaluate(data: Path, overlap: Path, *decoded: Path) -> Iterator[Evaluation]:
+    """Score each DECODED/<set>/<task>.<system>.tsv against DATA/test/tables/<set>.tsv."""
     if not (data / "test").is_dir():
         raise UserError(f"{data}: no test folder; give the output of prepare-data")
     overlapping = read_table(overlap / "overlap.tsv", ["set"])
@@ -68,9 +73,9 @@ def evaluate(data: Path, overlap: Path, decode: Path) -> Iterator[Evaluation]:
     for table in sorted(tables.rglob("*.tsv")):
         name = str(table.relative_to(tables).with_suffix(""))
         seen = {row["id"] for row in overlapping if row["set"] == name}
-        outputs = {task: _outputs(decode / name, task) for task in SCORERS}
+        outputs = {task: _outputs([top / name for top in decoded], task) for task in SCORERS}
         if not any(outputs.values()):
-            raise UserError(f"{decode / name}: no <task>.<system>.tsv for the test set {name}")
+            raise UserError(f"{decoded[0] / name}: no <task>.<system>.tsv for the test set {name}")
         for task, files in outputs.items():
             if files:
                 yield _evaluate(name, task, table, files, seen)
@@ -87,15 +92,16 @@ def results(evaluations: Iterable[Evaluation]) -> dict[str, Any]:
     return tree
 
 
-def _outputs(folder: Path, task: str) -> dict[str, Path]:
-    files = {file.stem.removeprefix(f"{task}."): file for file in folder.glob(f"{task}.*.tsv")}
+def _outputs(folders: Iterable[Path], task: str) -> dict[str, Path]:
+    found = (file for folder in folders for file in folder.glob(f"{task}.*.tsv"))
+    files = {file.stem.removeprefix(f"{task}."): file for file in found}
     return dict(sorted(files.items(), key=lambda item: (item[0] != "default", item[0])))
 
 
 def _evaluate(
     name: str, task: str, table: Path, files: dict[str, Path], seen: Collection[str]
 ) -> Evaluation:
-    pairing = pair_files([table], list(files.values()))
+    pairing = pair_files([table], list(files.values()), tagged=task == "entities")
     rows = pairing.utterances
     unseen = [index for index, row in enumerate(rows) if row["id"] not in seen]
 

@@ -13,6 +13,7 @@ from nutq.score import nist
 from nutq.score.buckwalter import in_arabic
 from nutq.tables import Row, is_table, read_utterances
 from nutq.tables.reading import TABLE_FORMATS, table_format
+from nutq.tables.tagged import COLUMN, has_ids, read_inline
 
 Key = str | int  # an id, or a line's place where no id stands for it
 
@@ -43,12 +44,15 @@ def pair_files(
     ids: bool = False,
     buckwalter: bool = False,
     common: bool = False,
+    tagged: bool = False,
 ) -> Pairing:
     """Pair by id, and a CTM with an STM by time. Plain lines pair by position with each other
-    and with the first file that has ids."""
+    and with the first file that has ids. The text of `tagged` files has its tags inline."""
     paths = [*references, *hypotheses]
-    files = _read(references, hypotheses, ids)
-    by_line = [not ids and _is_plain_text(path) for path in paths]
+    files = [_read_tagged(p, ids) for p in paths] if tagged else _read(references, hypotheses, ids)
+    by_line = [
+        not ids and _is_plain_text(path) and not (tagged and has_ids(path)) for path in paths
+    ]
     if any(by_line):
         _drop_blank_ends(files)
     if buckwalter:
@@ -114,6 +118,13 @@ def _read_file(path: Path, ids: bool) -> list[Row]:
                 f"{rows[0].where}: this looks like a table; its name must end in one of "
                 f"{', '.join(TABLE_FORMATS)}"
             )
+    return rows
+
+
+def _read_tagged(path: Path, ids: bool) -> list[Row]:
+    rows = read_inline(path, ids)
+    for row in rows:
+        row["text"] = row.pop(COLUMN, "") or row["text"]
     return rows
 
 

@@ -22,7 +22,7 @@ from nutq.text import strip_marks
 Scorer = Callable[[Sequence[str], Sequence[str | None]], Scores]
 
 # What makes a reference the closest, in order of precedence.
-_CLOSENESS = ("wer_lexical", "wer_surface", "cer_surface", "der.incl_wce")
+_CLOSENESS = ("wer_lexical", "wer_surface", "cer_surface", "der.incl_wce", "cver", "coer", "wer")
 
 
 def score_transcripts(

@@ -24,7 +24,7 @@ class Scores:
 
     rates: dict[str, Rate]
     reference_marks: Ints  # per utterance
-    texts: dict[str, Texts]  # "surface", and for recognition "lexical"
+    texts: dict[str, Texts]  # "surface", and the task's other views, such as "lexical"
     confusions: Ints  # as `letters.mark_confusions` gives them
     flagged: dict[str, list[int]]  # the utterances to tell the user of, by cause
     breakdowns: dict[str, Any] = field(default_factory=dict)
