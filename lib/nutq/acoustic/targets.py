@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -31,13 +31,23 @@ def target_words(
     sentence: str, vowelling: Vowelling, units: Units, prior: Prior | None
 ) -> list[GivenWord]:
     """Digits and foreign words become wildcards, and neighbouring wildcards become one."""
+    words = given_words(sentence, vowelling, units, prior)
+    return [words[place] for place in distinct_words(words, units)]
+
+
+def given_words(
+    sentence: str, vowelling: Vowelling, units: Units, prior: Prior | None
+) -> list[GivenWord]:
     if vowelling != "full" and units.writes_marks and prior is not None:
-        words = prior(sentence)
-    else:
-        words = [_as_written(word, units) for word in sentence.split()]
+        return prior(sentence)
+    return [_as_written(word, units) for word in sentence.split()]
+
+
+def distinct_words(words: Sequence[GivenWord], units: Units) -> list[int]:
+    """The places of the words, but for a wildcard that follows another."""
     return [
-        word
-        for before, word in zip([None, *words], words, strict=False)
+        place
+        for place, (before, word) in enumerate(zip([None, *words], words, strict=False))
         if not (before and _is_wildcard(before, units) and _is_wildcard(word, units))
     ]
 

@@ -46,10 +46,13 @@ class CtcTask(Task[Example]):
 
     def collate(self, examples: Sequence[Example], augment: bool) -> Batch:
         speech, frames = load_speech(examples, self.settings.augmentation if augment else None)
-        targets = (target_words(e.text, e.vowelling, self.units, self.prior) for e in examples)
-        graphs = [vowelling_graph(words, self.units, exact=True) for words in targets]
+        graphs = list(map(self.target_graph, examples))
         labels = torch.tensor(sum(example.labels for example in examples))
         return {"speech": speech, "frames": frames, "labels": labels, **self.targets(graphs)}
+
+    def target_graph(self, example: Example) -> Graph:
+        words = target_words(example.text, example.vowelling, self.units, self.prior)
+        return vowelling_graph(words, self.units, exact=True)
 
     def targets(self, graphs: Sequence[Graph]) -> dict[str, list[np.ndarray | None]]:
         return {"graphs": list(map(expand, graphs))}
