@@ -95,7 +95,11 @@ def espeak_phonemes(word: str) -> str:
 
 
 def speak(sentence: str, voice: str, speed: int, pitch: int) -> np.ndarray:
-    phonemes = " ".join(map(espeak_phonemes, sounds(sentence).split()))
+    return speak_sounds(sounds(sentence), voice, speed, pitch)
+
+
+def speak_sounds(words: str, voice: str, speed: int, pitch: int) -> np.ndarray:
+    phonemes = " ".join(map(espeak_phonemes, words.split()))
     options = ["-v", f"ar+{voice}", "-s", str(speed), "-p", str(pitch), "-a", "60"]
     wave = subprocess.check_output(["espeak-ng", *options, "--stdout", f"[[{phonemes}]]"])
     samples, rate = soundfile.read(io.BytesIO(wave))
