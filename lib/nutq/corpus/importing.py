@@ -15,7 +15,9 @@ from nutq.corpus.manifests import Utterance, write_manifests
 from nutq.errors import UserError
 from nutq.progress import notify, progress
 from nutq.tables import Row, write_table
+from nutq.tables.tagged import cells_of, tagged_in
 from nutq.text import normalize
+from nutq.text.tags import has_tags
 
 _OWN_COLUMNS = {"id", "path", "text", "speaker", "start", "end", "duration", "set", "vowelling"}
 _FAULTS_SHOWN = 20
@@ -48,6 +50,8 @@ def import_sets(sets: Mapping[str, Sequence[Row]], out: Path, skip_bad_rows: boo
 
 
 def _utterance(row: Row, recordings: dict[Path, Recording], folder: Path) -> Utterance:
+    if has_tags(row["text"]):
+        row.update(cells_of(tagged_in(row)))
     if not normalize(row["text"]):
         raise UserError("the transcript is empty: it has no words")
     clip = Clip.from_row(row)
