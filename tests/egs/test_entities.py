@@ -1,0 +1,124 @@
+"""The recipe cv18_ner for real, on a miniature in its layout and with tiny random models."""
+
+import json
+import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import soundfile
+
+import nutq
+from nutq.cli import main
+from nutq.corpus.audio import Clip
+from nutq.errors import UserError
+from nutq.recognizer.entity_folder import ENTITY_SYSTEMS
+from nutq.tables import read_table
+from nutq.tables.tagged import tagged_in
+from nutq.text import strip_marks
+from nutq.text.tags import Tagged
+
+ROOT = Path(__file__).parents[2]
+SETTINGS = """
+[acoustic]
+encoder = "{whisper}"
+context = 16
+batch_seconds = 8.0
+encoder_learning_rate = 3e-3
+training = {{ max_steps = 10, accumulation = 1, evaluations = 1 }}
+[text_model]
+width = 16
+training = {{ max_steps = 5, evaluations = 1 }}
+[search]
+max_active = 100
+[whisper]
+model = "{whisper}"
+beam = 1
+[entities]
+tagger = {{ encoder = "{bert}", training = {{ max_steps = 2, evaluations = 1 }} }}
+ctc = {{ training = {{ max_steps = 2, evaluations = 1 }} }}
+whisper = {{ model = "{whisper}", beam = 1, training = {{ max_steps = 2, evaluations = 1 }} }}
+"""
+
+
+def write_miniature(corpus):
+    """The last two words of each sentence are a name, but for the first sentence of a split."""
+    (corpus / "ar" / "clips").mkdir(parents=True)
+    for split, name, size in (("train", "train", 12), ("dev", "valid", 3), ("test", "test", 3)):
+        lines = []
+        for row in read_table(ROOT / "egs/demo/corpus" / f"{split}.tsv")[:size]:
+            soundfile.write(corpus / f"ar/clips/{row['id']}.mp3", Clip(row.audio).read(), 16000)
+            *rest, first, last = row["text"].split()
+            named = f"‹{first} {'B' if lines[1:] else 'I'}-PERS> ‹{last} I-PERS>"
+            lines.append(f"{row['id']}.mp3,{' '.join(rest)}, {named if lines else last}\n")
+        (corpus / f"cv18_{name}.csv").write_text("".join(lines))
+
+
+@pytest.fixture(scope="module")
+def work(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("entities")
+    makers = {"whisper": "make_whisper_with_tokenizer", "bert": "make_bert"}
+    tiny = {
+        name: runpy.run_path(str(ROOT / f"tests/tiny_{name}.py"))[maker](folder / name)
+        for name, maker in makers.items()
+    }
+    (folder / "conf.toml").write_text(SETTINGS.format(**tiny))
+    write_miniature(folder / "cv")
+    work = folder / "my 'work'"
+    options = ["--corpus", folder / "cv", "--work", work, "--config", folder / "conf.toml"]
+    done = subprocess.run(
+        [ROOT / "egs/cv18_ner/run.sh", *options, "--text", ROOT / "egs/demo/text.txt"],
+        env=os.environ | {"NUTQ_PYTHON": sys.executable},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "1 stray I- tags mended" in done.stderr
+    return work
+
+
+def test_the_corpus_is_normalized_mended_and_filtered(work):
+    rows = read_table(work / "data/test/tables/cv/test.tsv")
+    assert [tagged_in(row).tags[-2:] for row in rows] == [("B-PERS", "I-PERS")] * 2
+    assert not any(set(row["text"]) & set("أإآ,َ<") for row in rows)
+
+
+def test_every_system_is_scored_and_writes_valid_tags(work):
+    scores = json.loads((work / "results.json").read_text())["cv/test"]
+    assert set(scores["entities"]) == {"default", *ENTITY_SYSTEMS}
+    assert scores["entities"]["default"] == scores["entities"]["ctc"]
+    assert "whisper_beam" in scores["asr"]
+    for one in scores["entities"].values():
+        assert one["edits"]["coer"]["reference"] == 4
+        assert one["stray_tags"] == one["missing"] == one["wordless_tags"] == 0
+    assert "Named entities" in (work / "RESULTS.md").read_text()
+    assert '<mark class="entity' in (work / "report.html").read_text()
+
+
+def test_the_cascade_tags_the_recognizers_words(work):
+    cascade = read_table(work / "entity_decode/cv/test/entities.cascade.tsv")
+    recognized = read_table(work / "decode/cv/test/asr.default.tsv")
+    assert [row["text"] for row in cascade] == [row["text"] for row in recognized]
+
+
+@pytest.mark.parametrize("system", ["cascade", "ctc", "whisper"])
+def test_transcribe_gives_the_stages_entities_with_times(work, tmp_path, system):
+    table, output = work / "data/test/tables/cv/test.tsv", tmp_path / "out.json"
+    options = ["--entities", "--entity-system", system, "--format", "json", "--output", output]
+    main(["transcribe", *map(str, ["--model", work / "model", *options, table])])
+    decoded = read_table(work / f"entity_decode/cv/test/entities.{system}.tsv")
+    for result, row in zip(json.loads(output.read_text()), decoded, strict=True):
+        tagged, words = Tagged.parse(row["entities"]), result["words"]
+        assert strip_marks(result["text"]) == strip_marks(tagged.text)
+        assert [(e["type"], e["start"], e["end"]) for e in result["entities"]] == [
+            (name, words[start]["start"], words[end - 1]["end"])
+            for name, start, end in tagged.spans
+        ]
+        assert all(0 <= entity["confidence"] <= 1 for entity in result["entities"])
+
+
+def test_a_missing_system_is_named(work):
+    with pytest.raises(UserError, match="lacks the entity system 'other'; it has ctc, cascade"):
+        nutq.load(work / "model").entities.find(work / "x.wav", "other")
