@@ -58,6 +58,7 @@ choose_refined() {
   [[ -z $acoustic ]] || return 0
   passes=$(setting refine.passes) mmi=$(setting refine.mmi.weight) whisper=$(setting whisper.model)
   acoustic=acoustic lexicon=lexicon
+  mapfile -t entities < <(setting entities.models)
   if ((passes)); then acoustic=acoustic_$passes; fi
   if [[ $mmi != 0.0 ]]; then acoustic=acoustic_mmi; fi
   if [[ $(setting refine.pronunciations) == true ]]; then lexicon=refined_lexicon; fi
@@ -97,10 +98,24 @@ stage_diacritizer() {
   step train_diacritizer "$work"/{data,text,"$acoustic",{held_out,dev}_posteriors,diacritizer}
 }
 
+stage_entities() {
+  local name
+  choose_refined
+  if ((${#entities[@]})); then step prepare_entities "$work"/{data,entity_data}; fi
+  for name in "${entities[@]}"; do
+    case $name in
+      tagger) step train_tagger "$work"/entity_{data,tagger} ;;
+      ctc) step train_entity_ctc "$work"/{data,entity_data,"$acoustic",text_model,lexicon,entity_ctc} ;;
+      whisper) step train_entity_whisper "$work"/{data,entity_data,entity_whisper} ;;
+      bare_whisper) step train_entity_whisper --bare "$work"/{data,entity_data,entity_bare_whisper} ;;
+    esac
+  done
+}
+
 stage_export() {
   choose_refined
   step make_lattices "$work"/{data/dev,dev_posteriors,graph,dev_lattices}
-  step export_model ${whisper:+"--whisper=$work/whisper"} \
+  step export_model ${whisper:+"--whisper=$work/whisper"} ${entities:+"--entities=$work/entity_"} \
     "$work"/{data,dev_{posteriors,lattices},"$acoustic",text_model,diacritizer} \
     "$work"/{"$lexicon",lm,graph,model}
 }
@@ -110,11 +125,16 @@ stage_decode() {
   step compute_posteriors "$work"/{data/test,"$acoustic",test_posteriors}
   step make_lattices "$work"/{data/test,test_posteriors,graph,test_lattices}
   step decode "$work"/{data,test_posteriors,test_lattices,model,decode}
+  if ((${#entities[@]})); then
+    step decode_entities "$work"/{data,test_posteriors,test_lattices,model,entity_decode}
+  fi
   step analyse_search "$work"/{data,{dev,test}_{posteriors,lattices},lm,model,search}
 }
 
 stage_score() {
-  step score --work "$work" "$work"/{data,overlap,decode,score}
+  choose_refined
+  step score --work "$work" ${entities:+"--entities=$work/entity_decode"} \
+    "$work"/{data,overlap,decode,score}
   publish_results "$work/score"
 }
 

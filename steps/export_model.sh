@@ -9,12 +9,20 @@
 #   OUT                      the model folder
 #
 #   --whisper DIR            made by train_whisper.sh
+#   --entities PREFIX        with a name in entities.models after it, the folder of that model
 
-whisper=''
+whisper='' entities=''
 . "${NUTQ_ROOT:-$(dirname "$0")/..}/utils/step.sh"
 data=$1 parts=("${@:2:8}") out=${10}
+taggers=() options=()
+for name in ${entities:+$(setting entities.models)}; do
+  taggers+=("$entities$name") options+=("--${name/_/-}=$entities$name")
+done
 
 begin_step "$out" --reads "$data/dev/transcripts.tsv" "${parts[@]}" ${whisper:+"$whisper"} \
-  --settings search inference adaptation
+  "${taggers[@]}" --settings search inference adaptation ${entities:+entities.default}
 launch export_model nutq export-model "${settings[@]}" ${whisper:+"--whisper=$whisper"} \
   "$data" "${parts[@]}" "$partial"
+if ((${#options[@]})); then
+  launch add_entities nutq add-entities "${settings[@]}" "${options[@]}" "$partial"
+fi

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import astuple
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from os import PathLike
 from pathlib import Path
 from threading import Lock
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import torch
@@ -33,6 +33,9 @@ from nutq.search.lattice import Lattice
 from nutq.search.rescoring import rescore
 from nutq.text import normalize, strip_daggers, strip_marks, with_forms
 from nutq.text_model.model import likeliest_marks
+
+if TYPE_CHECKING:
+    from nutq.recognizer.entities import EntityFinder
 
 Audio = Sound | Posteriors
 _AUDIO_ALONE = FusionWeights(text=0.0, lexicon=0.0)
@@ -127,6 +130,13 @@ class Recognizer:
         if (words := self.fuse(evidence, self.listen(audio), self.model.tuning.with_audio)) is None:
             raise UserError("the audio is too short for its text")
         return words
+
+    @cached_property
+    def entities(self) -> EntityFinder:
+        """Its `find(audio)` gives the transcript with its named entities."""
+        from nutq.recognizer.entities import EntityFinder
+
+        return EntityFinder(self)
 
     def speaker(self) -> Speaker:
         """A recognizer for one speaker, which adapts as it is given their speech."""

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from nutq import __version__
 from nutq.pipeline.usage import Usage, read_usages
-from nutq.report.tables import TASK_TITLES, Table, group_table, notes, system_table
+from nutq.report.tables import TASK_TITLES, Table, group_table, notes, system_table, tag_table
 from nutq.score.evaluation import Evaluation
 from nutq.tables import markdown_table
 from nutq.tables.writing import markdown_text
@@ -26,6 +26,7 @@ STEP_REPORTS = {
     "lm": "Language model",
     "acoustic": "Acoustic training",
     "whisper": "Whisper's training",
+    "entity_data": "Entities in the transcripts",
 }
 _PACKAGES = ("torch", "transformers", "lhotse", "numba", "numpy", "rapidfuzz")
 _FOLDERS = re.compile(r"(?<![\w./<])(?:/[^\s/|][^/|:\n]*)+/(?=\S)")  # of an absolute path
@@ -72,6 +73,9 @@ def _evaluation(evaluation: Evaluation) -> Iterator[str]:
     if evaluation.without_overlap:
         yield "Without the utterances that overlap:"
         yield markdown_table(system_table(evaluation.without_overlap))
+    if by_tag := tag_table(first.scores):
+        yield markdown_text(f"{next(iter(evaluation.systems))}, by tag:")
+        yield markdown_table(by_tag)
     for column in first.group_by:
         yield markdown_text(f"{next(iter(evaluation.systems))}, by {column}:")
         yield markdown_table(group_table(first, column))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from nutq.settings.acoustic import AcousticSettings, AdaptationSettings, InferenceSettings
+from nutq.settings.entities import EntitiesSettings
 from nutq.settings.lexicon import LexiconSettings
 from nutq.settings.lm import LmSettings
 from nutq.settings.models import DataSettings, TextAsrSettings, TextModelSettings
@@ -36,3 +37,4 @@ class Settings:
     lm: LmSettings = LmSettings()
     lexicon: LexiconSettings = LexiconSettings()
     refine: RefineSettings = RefineSettings()
+    entities: EntitiesSettings = EntitiesSettings()
