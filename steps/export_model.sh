@@ -19,8 +19,9 @@ for name in ${entities:+$(setting entities.models)}; do
   taggers+=("$entities$name") options+=("--${name/_/-}=$entities$name")
 done
 
-begin_step "$out" --reads "$data/dev/transcripts.tsv" "${parts[@]}" ${whisper:+"$whisper"} \
-  "${taggers[@]}" --settings search inference adaptation ${entities:+entities.default}
+begin_step "$out" --reads "$data"/{train,dev}/transcripts.tsv "${parts[@]}" ${whisper:+"$whisper"} \
+  "${taggers[@]}" --settings search inference adaptation partition card acoustic.encoder \
+  ${entities:+entities.default}
 launch export_model nutq export-model "${settings[@]}" ${whisper:+"--whisper=$whisper"} \
   "$data" "${parts[@]}" "$partial"
 if ((${#options[@]})); then

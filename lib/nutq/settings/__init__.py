@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from nutq.settings.acoustic import AcousticSettings, AdaptationSettings, InferenceSettings
+from nutq.settings.card import CardSettings
 from nutq.settings.entities import EntitiesSettings
 from nutq.settings.lexicon import LexiconSettings
 from nutq.settings.lm import LmSettings
 from nutq.settings.models import DataSettings, TextAsrSettings, TextModelSettings
+from nutq.settings.partition import PartitionSettings
 from nutq.settings.refine import RefineSettings
 from nutq.settings.search import AblationSettings, GrammarSettings, GraphSettings, SearchSettings
 from nutq.settings.text import TextSettings
@@ -24,6 +26,7 @@ class Settings:
     data: DataSettings = DataSettings()
     text_model: TextModelSettings = TextModelSettings()
     acoustic: AcousticSettings = AcousticSettings()
+    card: CardSettings = CardSettings()
     inference: InferenceSettings = InferenceSettings()
     adaptation: AdaptationSettings = AdaptationSettings()
     whisper: WhisperSettings = WhisperSettings()
@@ -38,3 +41,4 @@ class Settings:
     lexicon: LexiconSettings = LexiconSettings()
     refine: RefineSettings = RefineSettings()
     entities: EntitiesSettings = EntitiesSettings()
+    partition: PartitionSettings = PartitionSettings()
