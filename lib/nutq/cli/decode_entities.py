@@ -36,7 +36,9 @@ def run(args: Namespace) -> None:
 
     def outputs(row: Row) -> dict[str, dict[str, str]]:
         transcript = recognizer.read_lattice(lattices[row], heard := posteriors[row])
-        found = finder.find_with(finder.systems, Clip.from_row(row), heard, transcript)
+        found = finder.find_in_utterance(
+            Clip.from_row(row).read(), finder.systems, heard, transcript
+        )
         cells = ({"id": row["id"], **cells_of(one.tagged)} for one in found)
         return dict(zip(finder.systems, cells, strict=True))
 

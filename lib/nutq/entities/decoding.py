@@ -18,6 +18,13 @@ class TagScores:
     tags: tuple[str, ...]  # O is the first
     probabilities: np.ndarray  # (words, tags)
 
+    @classmethod
+    def joined(cls, parts: Sequence[TagScores]) -> TagScores:
+        """Of one model, for one text after another."""
+        if not parts:
+            return cls((OUTSIDE,), outside(0, [OUTSIDE]))
+        return cls(parts[0].tags, np.concatenate([part.probabilities for part in parts]))
+
     def best(self) -> tuple[tuple[str, ...], np.ndarray]:
         """The likeliest sequence in which every I- tag continues an entity of its type, and the
         probability of each of its tags."""

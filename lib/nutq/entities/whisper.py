@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from nutq.acoustic.encoders.base import FRAME_SAMPLES
-from nutq.acoustic.model import FRAME_RATE
 from nutq.acoustic.seq2seq.model import Seq2SeqModel
-from nutq.acoustic.seq2seq.spans import Span
 from nutq.acoustic.seq2seq.transcriber import Piece, WhisperTranscriber
 from nutq.corpus.audio import Samples
 from nutq.entities.data import bare
+from nutq.entities.decoding import TagScores, outside
 from nutq.settings.acoustic import Precision
 from nutq.text.tags import OUTSIDE
 from nutq.training.devices import mixed_precision
@@ -40,14 +37,11 @@ def target_text(words: Sequence[str], tags: Sequence[str]) -> str:
     return " ".join(word if tag == OUTSIDE else f"{word}<{tag}>" for word, tag in pairs)
 
 
-@dataclass(frozen=True)
-class TaggedPiece(Piece):
-    probabilities: np.ndarray  # (words, tags)
+class _ScoredText(str):
+    rows: list[np.ndarray]  # for each word, the probabilities of its tags
 
 
 class EntityTranscriber(WhisperTranscriber):
-    """Its pieces are TaggedPieces."""
-
     def __init__(self, model: Seq2SeqModel, precision: Precision = "auto") -> None:
         super().__init__(model, precision)
         added = sorted(model.tokenizer.get_added_tokens_decoder().items())
@@ -71,21 +65,23 @@ class EntityTranscriber(WhisperTranscriber):
             own += [token] * is_text
         return words
 
-    def _piece(self, samples: Samples, span: Span, beam: int, most_tokens: int) -> Piece | None:
+    def scores(self, pieces: Sequence[Piece]) -> TagScores:
+        """For their words. One that was cut from a loop is no entity."""
+        rows = [outside(0, self.tags)]
+        for text in (piece.text for piece in pieces):
+            untagged = [outside(len(text.split()), self.tags)]
+            rows += text.rows if isinstance(text, _ScoredText) else untagged
+        return TagScores(self.tags, np.vstack(rows))
+
+    def _write(self, samples: Samples, beam: int, most_tokens: int) -> tuple[str, float, bool]:
         model = self.model
-        heard = torch.tensor(samples[span.start * FRAME_SAMPLES : span.end * FRAME_SAMPLES])
         with mixed_precision(model.device, self._arithmetic):
-            states = model.hear(heard)
+            states = model.hear(torch.tensor(samples))
         tokens = model.write(states, beam, most_tokens)
-        if (looped := tokens[-1] != model.end) and span.words > 1:
-            return None
         written = torch.tensor([tokens], device=model.device)
         probabilities = model.logits(states, written)[0].softmax(1).cpu().numpy()
-        words = self.read(tokens, probabilities)[: 1 if looped else None]
-        return TaggedPiece(
-            " ".join(word for word, _ in words),
-            span.start / FRAME_RATE,
-            span.end / FRAME_RATE,
-            float(probabilities[np.arange(len(tokens)), tokens].mean()),
-            np.reshape([shares for _, shares in words], (-1, len(self.tags))),
-        )
+        words = self.read(tokens, probabilities)
+        text = _ScoredText(" ".join(word for word, _ in words))
+        text.rows = [row for _, row in words]
+        confidence = float(probabilities[np.arange(len(tokens)), tokens].mean())
+        return text, confidence, tokens[-1] == model.end

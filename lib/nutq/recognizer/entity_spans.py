@@ -1,0 +1,43 @@
+"""A transcript with a tag for each word, and the entities that these make."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from nutq.text.tags import Tagged
+
+if TYPE_CHECKING:
+    from nutq.entities.decoding import TagScores
+    from nutq.recognizer.transcript import Transcript
+
+
+class Entity(NamedTuple):
+    type: str
+    text: str
+    start: float  # seconds
+    end: float
+    confidence: float  # that of its least sure word times that of its least sure tag
+
+    def cells(self) -> dict[str, Any]:
+        times = {"start": round(self.start, 2), "end": round(self.end, 2)}
+        return self._asdict() | times | {"confidence": round(self.confidence, 3)}
+
+
+class TaggedTranscript(NamedTuple):
+    transcript: Transcript
+    scores: TagScores
+
+    @property
+    def tagged(self) -> Tagged:
+        """As a str, it is the text with inline tags."""
+        return Tagged(tuple(word.text for word in self.transcript.words), self.scores.best()[0])
+
+    @property
+    def entities(self) -> list[Entity]:
+        entities, sureness = [], self.scores.best()[1]
+        for name, start, end in self.tagged.spans:
+            words = self.transcript.words[start:end]
+            confidence = min(word.confidence for word in words) * float(sureness[start:end].min())
+            text = " ".join(word.text for word in words)
+            entities.append(Entity(name, text, words[0].start, words[-1].end, confidence))
+        return entities
