@@ -3,6 +3,7 @@
 import json
 import os
 import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -34,9 +35,9 @@ training = {{ max_steps = 5, evaluations = 1 }}
 [search]
 max_active = 100
 [whisper]
-model = "{whisper}"
-beam = 1
+model = ""
 [entities]
+models = ["tagger", "ctc", "whisper"]
 tagger = {{ encoder = "{bert}", training = {{ max_steps = 2, evaluations = 1 }} }}
 ctc = {{ training = {{ max_steps = 2, evaluations = 1 }} }}
 whisper = {{ model = "{whisper}", beam = 1, training = {{ max_steps = 2, evaluations = 1 }} }}
@@ -87,9 +88,8 @@ def test_the_corpus_is_normalized_mended_and_filtered(work):
 
 def test_every_system_is_scored_and_writes_valid_tags(work):
     scores = json.loads((work / "results.json").read_text())["cv/test"]
-    assert set(scores["entities"]) == {"default", *ENTITY_SYSTEMS}
+    assert set(scores["entities"]) == {"default", "cascade", "ctc", "whisper", "cascade_ctc"}
     assert scores["entities"]["default"] == scores["entities"]["ctc"]
-    assert "whisper_beam" in scores["asr"]
     for one in scores["entities"].values():
         assert one["edits"]["coer"]["reference"] == 4
         assert one["stray_tags"] == one["missing"] == one["wordless_tags"] == 0
@@ -122,3 +122,37 @@ def test_transcribe_gives_the_stages_entities_with_times(work, tmp_path, system)
 def test_a_missing_system_is_named(work):
     with pytest.raises(UserError, match="lacks the entity system 'other'; it has ctc, cascade"):
         nutq.load(work / "model").entities.find(work / "x.wav", "other")
+
+
+def test_the_cascade_also_reads_a_stock_whisper_and_one_tuned_without_tags(work, tmp_path):
+    model, data = shutil.copytree(work / "model", tmp_path / "model"), work / "data"
+    stock = [
+        "--set",
+        f"whisper.model={work.parent / 'whisper'}",
+        "--set",
+        "whisper.fine_tune=false",
+    ]
+    bare = ["--config", work.parent / "conf.toml", "--bare", data, work / "entity_data"]
+    for command in (
+        ["train-whisper", *stock, "--set", "whisper.beam=1", data, model / "whisper"],
+        ["train-entity-whisper", *bare, tmp_path / "bare"],
+        ["add-entities", model, "--bare-whisper", tmp_path / "bare"],
+    ):
+        main(list(map(str, command)))
+    finder = nutq.load(model).entities
+    assert finder.systems == list(ENTITY_SYSTEMS)
+    samples = Clip.from_row(read_table(data / "test/tables/cv/test.tsv")[0]).read()
+    for found in finder.find_in_utterance(samples, ["cascade_whisper", "cascade_bare_whisper"]):
+        assert found.tagged.text == found.transcript and not found.tagged.strays
+
+
+def test_a_table_gains_the_tagged_text_and_the_spans(work, tmp_path):
+    soundfile.write(tmp_path / "silence.wav", [0.0] * 8000, 16000)
+    inputs = [work / "data/test/tables/cv/test.tsv", tmp_path / "silence.wav"]
+    command = ["transcribe", "--model", work / "model", "--entities", *inputs, "--output"]
+    main(list(map(str, [*command, tmp_path / "out.tsv"])))
+    for row in read_table(tmp_path / "out.tsv"):
+        assert tagged_in(row).text == row["text"]
+        assert len(tagged_in(row).spans) == len(json.loads(row["spans"]))
+    with pytest.raises(SystemExit, match="only as json"):
+        main(list(map(str, [*command, tmp_path / "out.ctm"])))

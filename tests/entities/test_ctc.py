@@ -26,7 +26,7 @@ def labels(tags):
 
 def loss(text, tags, log_probs):
     graph = tagged_graph(target_words(text, "full", UNITS, None), tags, UNITS, PLAIN + 2)
-    return GraphLoss(UNITS, loss_engine("numba")).ctc(log_probs, [40], [expand(graph)])
+    return GraphLoss(UNITS, loss_engine("numba")).ctc(log_probs, [40], [expand(graph)]).item()
 
 
 @pytest.mark.parametrize("tags", [(0, 1, 2, 2), (1, 0, 1, 0)])
@@ -36,7 +36,7 @@ def test_the_loss_is_torchs_with_a_tag_after_each_word(tags):
     expected = torch.nn.functional.ctc_loss(
         log_probs.transpose(0, 1), target, [40], [target.shape[1]], reduction="sum"
     )
-    assert loss(" ".join(WORDS), tags, log_probs) == pytest.approx(expected, rel=1e-5)
+    assert loss(" ".join(WORDS), tags, log_probs) == pytest.approx(expected.item(), rel=1e-5)
 
 
 def test_a_number_absorbs_any_speech_and_still_takes_its_tag():

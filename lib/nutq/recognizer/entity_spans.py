@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from nutq.text.tags import Tagged
 
 if TYPE_CHECKING:
     from nutq.entities.decoding import TagScores
+    from nutq.recognizer.formats import Result
     from nutq.recognizer.transcript import Transcript
 
 
@@ -41,3 +43,23 @@ class TaggedTranscript(NamedTuple):
             text = " ".join(word.text for word in words)
             entities.append(Entity(name, text, words[0].start, words[-1].end, confidence))
         return entities
+
+
+def entity_keys(result: Result) -> dict[str, Any]:
+    """What a result's JSON gains."""
+    if result.tags is None:
+        return {}
+    return {
+        "entities": [e.cells() for e in TaggedTranscript(result.transcript, result.tags).entities]
+    }
+
+
+def entity_columns(result: Result) -> dict[str, str]:
+    """What its row of a table gains."""
+    if result.tags is None:
+        return {}
+    spans = json.dumps(entity_keys(result)["entities"], ensure_ascii=False)
+    return {
+        "entities": str(TaggedTranscript(result.transcript, result.tags).tagged),
+        "spans": spans,
+    }
