@@ -11,12 +11,13 @@ from functools import partial
 from pathlib import Path
 
 import nutq
+from nutq.cli.entity_options import add_entity_arguments, entity_system
 from nutq.cli.inference import add_model_arguments, attempt, files_of, share_cores
 from nutq.cli.transcripts import Destination, add_format_argument, format_of, recording_of
 from nutq.errors import UserError
 from nutq.progress import progress
 from nutq.recognizer.cores import MOST_THREADS
-from nutq.recognizer.formats import Result
+from nutq.recognizer.formats import Format, Result
 from nutq.recognizer.systems import SYSTEMS, WHISPER_SYSTEMS
 from nutq.tables import Row, is_table, read_table
 
@@ -31,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_model_arguments(parser)
     add_format_argument(parser)
+    add_entity_arguments(parser)
     parser.add_argument("--no-marks", action="store_true", help="write only the letters")
     parser.add_argument("--speakers", action="store_true", help="show them in tsv, text and srt")
     parser.add_argument(
@@ -53,7 +55,7 @@ def run(args: Namespace) -> None:
     rows = _named([row for path in args.inputs for row in _rows(path)])
     form, lists = format_of(args.format, args.output), filter(None, (args.grammar, args.boost))
     destination = Destination(rows, form, args.output, files_of(rows).union(lists))
-    begin = _transcriber(args, rows, speakers=args.speakers or form.has_speakers)
+    begin = _transcriber(args, rows, form)
 
     from nutq.search.threads import in_threads
 
@@ -63,7 +65,7 @@ def run(args: Namespace) -> None:
 
 
 def _transcriber(
-    args: Namespace, rows: list[Row], speakers: bool
+    args: Namespace, rows: list[Row], form: Format
 ) -> Callable[[Row], Callable[[], Result]]:
     """A thread begins each row, and does a short one whole. A long one is left for the main thread
     to finish, so that one at a time has the cores and the memory, and can be interrupted."""
@@ -76,6 +78,7 @@ def _transcriber(
     from nutq.recognizer.speaker import adapted_speakers
 
     recognizer = nutq.load(args.model, args.text_model)
+    speakers, entities = args.speakers or form.has_speakers, entity_system(args, recognizer, form)
     options = args.system, args.grammar, args.boost, args.passes, speakers, args.group
     # So that a fault of the options or the model is reported once, and not for every row.
     request = requested(recognizer, *options)
@@ -86,12 +89,18 @@ def _transcriber(
         share_cores(recognizer, len(rows))
 
     def transcribed(row: Row, recording: Recording, start: float) -> Result:
-        if speaker := adapted.get(row.get("speaker", "")):
+        tags = None
+        if entities and entities != "cascade":
+            text, tags = recognizer.entities.find(recording, entities)
+        elif speaker := adapted.get(row.get("speaker", "")):
             text = last_transcript(speaker.recognizer, recording, replace(request, passes=1))
         else:
             text = last_transcript(recognizer, recording, request.knowing(row))
+        if entities == "cascade":
+            tags = recognizer.entities.tag(text).scores
         text = (text.spoken_by(row["speaker"]) if row.get("speaker") else text).shifted(start)
-        return Result(row["id"], recording_of(row), text.without_marks() if args.no_marks else text)
+        text = text.without_marks() if args.no_marks else text
+        return Result(row["id"], recording_of(row), text, tags)
 
     def begin(row: Row) -> Callable[[], Result]:
         recording = Recording(clip := Clip.from_row(row))

@@ -7,11 +7,13 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
+from nutq.recognizer.entity_spans import entity_columns, entity_keys
 from nutq.recognizer.subtitles import write_srt, write_vtt
 from nutq.recognizer.textgrid import write_textgrid
 from nutq.tables import write_table
 
 if TYPE_CHECKING:
+    from nutq.entities.decoding import TagScores
     from nutq.recognizer.transcript import RecognizedWord, Segment, Transcript
 
 
@@ -19,6 +21,7 @@ class Result(NamedTuple):
     id: str
     recording: str  # the id, unless this is one of a file's segments
     transcript: Transcript  # with times in seconds of the file
+    tags: TagScores | None = None  # of its words, if entities were asked for
 
 
 class Format(NamedTuple):
@@ -36,7 +39,8 @@ def without_spaces(name: str) -> str:
 
 def _write_tsv(stream: TextIO, results: Sequence[Result], speakers: bool) -> None:
     if not speakers:
-        write_table(stream, [{"id": r.id, "text": r.transcript} for r in results], ["id", "text"])
+        whole = [{"id": r.id, "text": r.transcript, **entity_columns(r)} for r in results]
+        write_table(stream, whole, None if whole else ["id", "text"])
         return
     rows = [
         {"id": result.id, **{k: v for k, v in _segment_cells(segment).items() if v is not None}}
@@ -63,6 +67,7 @@ def _write_json(stream: TextIO, results: Sequence[Result], _: bool) -> None:
             "text": result.transcript,
             "segments": list(map(_segment_cells, result.transcript.segments)),
             "words": list(map(_word_cells, result.transcript.words)),
+            **entity_keys(result),
         }
         for result in results
     ]
