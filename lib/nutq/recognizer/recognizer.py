@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache, partial
 from os import PathLike
 from pathlib import Path
 from threading import Lock
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -38,6 +39,9 @@ from nutq.search.consensus import confusion_network, consensus, entry_words
 from nutq.search.lattice import Lattice
 from nutq.search.rescoring import rescore
 from nutq.text import strip_daggers, strip_marks
+
+if TYPE_CHECKING:
+    from nutq.recognizer.entities import EntityFinder
 
 Audio = Sound | Posteriors
 _KEPT_GRAMMARS = 16
@@ -147,6 +151,13 @@ class Recognizer:
         """When each word and letter of a vowelled or bare text was spoken, and with which marks.
         What does not match is listed; an `exact` text is trusted, and all its words get times."""
         return align(self, text, audio, exact)
+
+    @cached_property
+    def entities(self) -> EntityFinder:
+        """Its `find(audio)` gives the transcript with its named entities."""
+        from nutq.recognizer.entities import EntityFinder
+
+        return EntityFinder(self)
 
     def speaker(self) -> Speaker:
         """A recognizer for one speaker, which adapts as it is given their speech."""

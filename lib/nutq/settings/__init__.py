@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from nutq.settings.acoustic import AcousticSettings, AdaptationSettings, InferenceSettings
 from nutq.settings.card import CardSettings
+from nutq.settings.entities import EntitiesSettings
 from nutq.settings.fusion import FusionSettings
 from nutq.settings.lexicon import LexiconSettings
 from nutq.settings.lm import LmSettings
@@ -43,4 +44,5 @@ class Settings:
     lm: LmSettings = LmSettings()
     lexicon: LexiconSettings = LexiconSettings()
     refine: RefineSettings = RefineSettings()
+    entities: EntitiesSettings = EntitiesSettings()
     partition: PartitionSettings = PartitionSettings()
