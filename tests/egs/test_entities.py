@@ -30,8 +30,7 @@ batch_seconds = 8.0
 encoder_learning_rate = 3e-3
 training = {{ max_steps = 10, accumulation = 1, evaluations = 1 }}
 [text_model]
-width = 16
-training = {{ max_steps = 5, evaluations = 1 }}
+network = false
 [search]
 max_active = 100
 [whisper]
