@@ -1,6 +1,8 @@
 """`nutq align`, and the cutting of long rows, with a model that reads units from the samples."""
 
 import json
+import shutil
+import subprocess
 from types import SimpleNamespace
 
 import numpy as np
@@ -222,3 +224,33 @@ def test_any_text_and_posteriors_give_times_in_order_and_lose_no_word(units):
         assert sorted(places) == list(range(len(normalize(text).split())))
         times = [time for word in alignment for letter in word.letters for time in letter[1:]]
         assert [0, *times, alignment.duration] == sorted([0, *times, alignment.duration])
+
+
+def test_segments_of_other_recordings_stay(talk, align, tmp_path):
+    other = shutil.copytree(talk.parent, tmp_path.with_name(f"{tmp_path.name} other")) / talk.name
+    (tmp_path / "junk.wav").write_text("no audio")
+    cut = "--segments", tmp_path / "cut"
+    for recording in (talk, other, talk):
+        align(recording, *cut)
+    with pytest.raises(SystemExit, match="1 of 1 failed"):
+        align(tmp_path / "junk.wav", talk.with_suffix(".txt"), *cut)
+    rows = read_table(tmp_path / "cut/train.tsv")
+    assert [row.audio for row in rows] == [other, other, talk, talk]
+
+
+def test_a_table_that_segments_did_not_make_is_left_alone(talk, align, tmp_path):
+    write_table(tmp_path / "mine/train.tsv", [{"id": "a", "path": "a.wav", "text": "نعم"}])
+    with pytest.raises(SystemExit, match="was not made by --segments"):
+        align(talk, "--segments", tmp_path / "mine")
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
+def test_segments_of_a_video_with_captions_can_be_trained_on(talk, align, tmp_path):
+    video = tmp_path / "show.mkv"
+    subprocess.run(["ffmpeg", "-v", "error", "-i", talk, "-c:a", "pcm_f32le", video], check=True)
+    cues = f"1\n00:00:01,000 --> 00:00:02,000\n[موسيقى] ♪\n[speaker1] {FIRST}\n"
+    video.with_suffix(".srt").write_text(cues, encoding="utf-8")
+    align(video, "--segments", tmp_path / "cut")
+    [row] = read_table(tmp_path / "cut/train.tsv")
+    with Clip.from_row(row).open() as file:
+        assert (row["text"], file.frames) == (FIRST, len(Clip(talk).read()))

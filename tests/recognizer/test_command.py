@@ -1,13 +1,16 @@
 import json
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 import srt
 
 import nutq
 from nutq.cli import main
+from nutq.cli.transcripts import recording_names
 from nutq.corpus.audio import Clip
-from nutq.tables import read_table, write_table
+from nutq.tables import Row, read_table, write_table
 from nutq.text import strip_marks
 
 
@@ -81,3 +84,21 @@ def test_outputs_that_cannot_be_are_refused_and_nothing_is_lost(transcribe, clip
     with pytest.raises(SystemExit, match="1 of 1 failed"):
         transcribe(tmp_path / "lost.wav", "--output", older)
     assert older.read_text() == "older"
+
+
+def test_odd_names_hidden_folders_and_a_failed_run(model_folder, clip, tmp_path):
+    def transcribe(source):
+        main(["transcribe", f"--model={model_folder}", f"--output={tmp_path}/out.tsv", str(source)])
+
+    (tmp_path / "in/.Trash").mkdir(parents=True)
+    for name in (os.fsdecode(b"\xc7\xe1.opus"), ".Trash/old.opus"):
+        (tmp_path / "in" / name).write_bytes(clip.read_bytes())
+    transcribe(tmp_path / "in")
+    with pytest.raises(SystemExit, match="1 of 1 failed"):
+        transcribe(tmp_path / "typo.wav")
+    assert [row["id"] for row in read_table(tmp_path / "out.tsv")] == ["\\udcc7\\udce1"]
+
+
+def test_segments_of_files_with_one_name_stay_apart():
+    rows = [Row({"id": d, "path": f"{d}/talk.wav", "end": "1"}, Path("/t.tsv"), 2) for d in "aab"]
+    assert list(map(recording_names(rows), rows)) == ["/a/talk.wav", "/a/talk.wav", "/b/talk.wav"]

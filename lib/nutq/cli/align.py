@@ -5,7 +5,6 @@ Text that is not spoken, and speech that the transcript lacks, are listed on std
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TextIO
@@ -16,22 +15,16 @@ from nutq.cli.inference import (
     add_model_arguments,
     attempt,
     files_of,
-    output_stream,
     share_cores,
 )
-from nutq.cli.transcripts import Destination, add_format_argument, format_of, recording_of
+from nutq.cli.transcripts import Destination, add_format_argument, format_of, recording_names
 from nutq.corpus.captions import TRANSCRIPT_SUFFIXES, read_transcript, transcript_beside
 from nutq.errors import UserError
 from nutq.progress import notify, progress
 from nutq.recognizer.alignment_formats import Aligned, as_result, write_alignments
 from nutq.recognizer.formats import Result
-from nutq.tables import Row, is_table, read_table, write_table
+from nutq.tables import Row, is_table, read_table
 from nutq.text import normalize
-
-_TABLES = {
-    "train.tsv": ("id", "path", "start", "end", "speaker", "text"),
-    "left_out.tsv": ("id", "path", "start", "end", "why", "text"),
-}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -56,28 +49,28 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--segments",
         type=Path,
         metavar="DIR",
-        help="also write what matches to DIR/train.tsv, for --corpus, and the rest to left_out.tsv",
+        help="also add what matches to DIR/train.tsv, for --corpus, and the rest to left_out.tsv",
     )
 
 
 def run(args: Namespace) -> None:
     import numpy as np
 
+    from nutq.cli.segment_tables import SegmentTables
     from nutq.corpus.audio import Clip
     from nutq.search.threads import in_threads
 
     rows, form = _rows(args.input, args.transcript), format_of(args.format, args.output)
     if args.letters and form.suffix in (".txt", ".srt", ".vtt"):
         raise UserError(f"a {form.suffix} file has no room for --letters")
-    tables = [args.segments / table for table in _TABLES if args.segments]
-    if args.output and args.output.resolve() in [table.resolve() for table in tables]:
-        raise UserError(f"{args.output}: --segments writes this file; choose another --output")
     done: dict[str, Aligned] = {}
 
     def write(stream: TextIO, results: Sequence[Result], _: bool) -> None:
         write_alignments(stream, [done[result.id] for result in results], form, args.letters)
 
+    recording_of = recording_names(rows)
     inputs = files_of(rows) | {args.input}
+    segments = args.segments and SegmentTables(args.segments, inputs, args.output)
     destination = Destination(rows, form._replace(write=write), args.output, inputs)
     recognizer = nutq.load(args.model, args.text_model)
     recognizer.align("", np.zeros(0))  # a fault of the model is reported once, not for every row
@@ -91,12 +84,10 @@ def run(args: Namespace) -> None:
         return as_result(own)
 
     def results() -> Iterator[Result | None]:
-        with ExitStack() as stack:
-            streams = [stack.enter_context(output_stream(table, inputs)) for table in tables]
-            work = in_threads(lambda row: attempt(row, partial(aligned, row)), rows, MOST_THREADS)
-            yield from progress(work, "working", len(rows))
-            if streams:
-                _write_segments(streams, [(r, done[r["id"]]) for r in rows if r["id"] in done])
+        work = in_threads(lambda row: attempt(row, partial(aligned, row)), rows, MOST_THREADS)
+        yield from progress(work, "working", len(rows))
+        if segments and done:
+            segments.add([(row, done[row["id"]]) for row in rows if row["id"] in done])
 
     destination.write(results(), speakers=False)
 
@@ -126,19 +117,3 @@ def _list_mismatches(result: Aligned) -> None:
         lines.append("untranscribed, {start:.2f} to {end:.2f} s".format(**result.times(span)))
     if lines:
         notify("\n".join(f"{result.id}: {line}" for line in lines))
-
-
-def _write_segments(streams: Sequence[TextIO], results: Sequence[tuple[Row, Aligned]]) -> None:
-    from nutq.refine.segments import training_segments
-
-    kept, left_out = [], []
-    for row, result in results:
-        segments, rest = training_segments(row["text"], result.alignment.match)
-        cells = {"id": row["id"], "path": row.audio, "speaker": result.speaker or row["id"]}
-        left_out += [cells | each.cells(result.offset) for each in rest]
-        kept += [
-            cells | each.cells(result.offset) | {"id": f"{row['id']}-{number:04}"}
-            for number, each in enumerate(segments, 1)
-        ]
-    for stream, table, columns in zip(streams, (kept, left_out), _TABLES.values(), strict=True):
-        write_table(stream, table, columns)

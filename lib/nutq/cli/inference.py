@@ -5,6 +5,7 @@ from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar
@@ -48,12 +49,18 @@ def _rows(path: Path) -> list[Row]:
     if path.is_dir():
         files = sorted(
             file
-            for file in path.rglob("[!.]*")
+            for file in path.rglob("*")
             if file.suffix.lower() in AUDIO_SUFFIXES and file.is_file()
+            if not any(part.startswith(".") for part in file.relative_to(path).parts)
         )
         if not files:
             raise UserError(f"{path}: holds no {', '.join(AUDIO_SUFFIXES)} file")
     return [Row({"id": file.stem, "path": file.name}, file, line=0) for file in files]
+
+
+def check_not_an_input(output: Path, inputs: Iterable[Path]) -> None:
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise UserError(f"{output}: the output would overwrite an input")
 
 
 @contextmanager
@@ -62,15 +69,16 @@ def output_stream(output: Path | None, inputs: Iterable[Path]) -> Iterator[TextI
     if output is None:
         yield sys.stdout
         return
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise UserError(f"{output}: the output would overwrite an input")
+    check_not_an_input(output, inputs)
+    # A file's name, which may be an id, need not be UTF-8.
+    create = partial(open, mode="w", encoding="utf-8", errors="backslashreplace", newline="")
     if output.exists() and not output.is_file():  # such as /dev/null, which must not be replaced
-        with open(output, "w", encoding="utf-8", newline="") as stream:
+        with create(output) as stream:
             yield stream
         return
     output.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=output.resolve().parent, prefix=".nutq-") as folder:
-        with open(Path(folder, "output"), "w", encoding="utf-8", newline="") as stream:
+        with create(Path(folder, "output")) as stream:
             yield stream
         Path(folder, "output").replace(output.resolve())
 
@@ -91,6 +99,8 @@ def write_results(
 
     with output_stream(output, files_of(rows).union(also_read)) as stream:
         results = list(progress(in_threads(cells_of, rows, MOST_THREADS), "working", len(rows)))
+        if results.count(None) == len(rows):  # and an older file stays as it is
+            fail_if_any(len(rows), len(rows))
         write(stream, [cells for result in results for cells in result or ()], columns)
     fail_if_any(results.count(None), len(rows))
 

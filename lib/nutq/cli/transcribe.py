@@ -12,7 +12,7 @@ from pathlib import Path
 import nutq
 from nutq.cli.entity_options import add_entity_arguments, entity_system
 from nutq.cli.inference import add_model_arguments, attempt, audio_rows, files_of, share_cores
-from nutq.cli.transcripts import Destination, add_format_argument, format_of, recording_of
+from nutq.cli.transcripts import Destination, add_format_argument, format_of, recording_names
 from nutq.progress import progress
 from nutq.recognizer.cores import MOST_THREADS
 from nutq.recognizer.formats import Format, Result
@@ -86,6 +86,8 @@ def _transcriber(
     adapted = adapted_speakers(recognizer, named, request.passes - 1, request.group)
     if request.passes == 1 and request.system not in WHISPER_SYSTEMS:
         share_cores(recognizer, len(rows))
+
+    recording_of = recording_names(rows)
 
     def transcribed(row: Row, recording: Recording, start: float) -> Result:
         tags = None

@@ -3,10 +3,10 @@
 import re
 from argparse import ArgumentParser
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
-from nutq.cli.inference import fail_if_any, output_stream
+from nutq.cli.inference import check_not_an_input, fail_if_any, output_stream
 from nutq.errors import UserError
 from nutq.recognizer.formats import FORMATS, Format, Result
 from nutq.tables import Row
@@ -25,9 +25,17 @@ def format_of(name: str | None, output: Path | None) -> Format:
     return FORMATS[name] if name else _by_suffix(output) or FORMATS["tsv"]
 
 
-def recording_of(row: Row) -> str:
-    """The file's name for a row that is a segment of it, and otherwise the row's id."""
-    return row.audio.stem if _is_segment(row) else row["id"]
+def recording_names(rows: Sequence[Row]) -> Callable[[Row], str]:
+    """A row that is a segment of a file goes by its name, or its path if that would be ambiguous.
+    Any other goes by its id."""
+    uses = Counter(file.stem for file in {row.audio for row in rows if _is_segment(row)})
+
+    def name(row: Row) -> str:
+        if not _is_segment(row):
+            return row["id"]
+        return row.audio.stem if uses[row.audio.stem] == 1 else str(row.audio)
+
+    return name
 
 
 class Destination:
@@ -44,7 +52,7 @@ class Destination:
         if output and not output.exists() and not _by_suffix(output):
             is_folder = several or (form.one_recording and not output.suffix)
         if output and is_folder:
-            recordings = dict(zip(keys, map(recording_of, rows), strict=True))
+            recordings = dict(zip(keys, map(recording_names(rows), rows), strict=True))
             names = dict(zip(recordings, _file_names(recordings.values()), strict=True))
             self._files = [output / (names[key] + form.suffix) for key in keys]
         elif several:
@@ -52,6 +60,8 @@ class Destination:
                 f"a {form.suffix} file holds one recording, and there are {len(set(keys))}; "
                 "give --format, and a folder as --output"
             )
+        for file in filter(None, set(self._files)):
+            check_not_an_input(file, inputs)
 
     def write(self, results: Iterable[Result | None], speakers: bool) -> None:
         """From each row's result, or None if it failed. A file is written when its rows are in,
@@ -59,9 +69,9 @@ class Destination:
         if set(self._files) <= {self._output}:
             with output_stream(self._output, self._inputs) as stream:
                 done = [result for result in results if result]
-                self._form.write(stream, done, speakers)
-                if self._form.one_recording and not done:  # and an older file stays as it is
+                if not done:  # and an older file stays as it is
                     fail_if_any(len(self._files), len(self._files))
+                self._form.write(stream, done, speakers)
             fail_if_any(len(self._files) - len(done), len(self._files))
             return
         awaited, failures = Counter(self._files), 0

@@ -49,7 +49,7 @@ class Clip:
         self._check_file()
         if self.duration is not None and self.duration < 0:
             raise UserError(f"{self.path}: the end is not within the audio after {self.start:g} s")
-        mixer, resampler, seconds = _Mixer(), None, 0.0
+        mixer, resampler, seconds = Mixer(), None, 0.0
         with closing(decoded(self.path, self.start, self.duration)) as blocks:
             for block, rate in blocks:
                 if not np.isfinite(block).all():
@@ -98,7 +98,7 @@ class Clip:
         return end
 
 
-class _Mixer:
+class Mixer:
     """Averages channels. One that opposes the loudest is turned over, or the two would cancel."""
 
     def __init__(self) -> None:

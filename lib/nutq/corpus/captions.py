@@ -13,6 +13,7 @@ from nutq.tables import read_lines
 TRANSCRIPT_SUFFIXES = (".txt", ".srt", ".vtt")
 _TIMES = re.compile(r"\s*\d[\d:,.]*\s*-+>\s*\d")
 _TAG = re.compile(r"</?[a-zA-Z\d][^<>]*>|\{\\[^{}]*\}")
+_UNSAID = re.compile(r"\[[^][]*\]|[♪♫]|^\s*>>")  # as in [موسيقى] and [speaker1]
 _TIMED_WORD = re.compile(r"<\d+:[\d:.]+>")
 
 
@@ -42,7 +43,7 @@ def read_transcript(path: Path) -> str:
             in_cue = True
         elif not line or (_TIMES.match(following) and line.strip().isdigit()):
             in_cue = False
-        elif in_cue and (text := html.unescape(_TAG.sub("", line)).strip()):
+        elif in_cue and (text := _UNSAID.sub("", html.unescape(_TAG.sub("", line))).strip()):
             said.append(text)
     if any(map(_TIMED_WORD.search, lines)):  # roll-up captions show each line again
         said = [line for line, _ in groupby(said)]

@@ -27,6 +27,9 @@ FFMPEG_SUFFIXES = (
 )
 BLOCK_SECONDS = 2
 _BLOCK_BYTES = (BLOCK_SECONDS + 1) * 40_000  # more than a block of mp3 at its highest bit rate
+_LARGEST_HEADER = 4096
+# From the log of libsndfile. A size of all ones is how a stream says that it has none.
+_CUT_SHORT = re.compile(r"data : (?!4294967295|-1 )\d+ \(should be|lacks an end-of-stream")
 _MP3_FRAME = re.compile(rb"\xff[\xe2-\xe7\xf2-\xf7\xfa-\xff][\x00-\xeb]")
 # No playlists among them: those make ffmpeg open whatever they name.
 _CONTAINERS = "mov,matroska,avi,asf,flv,mpeg,mpegts,aac,ac3,amr,caf,wav,ogg,mp3,flac"
@@ -86,6 +89,11 @@ def _from(path: Path, start: float) -> Blocks:
     except soundfile.LibsndfileError as error:
         yield from _by_ffmpeg(path, start, error.error_string)
         return
+    if not header.frames and path.stat().st_size > _LARGEST_HEADER:  # its recorder was stopped
+        yield from _by_ffmpeg(path, start, "its header gives no length")
+        return
+    if not start and _CUT_SHORT.search(header.extra_info):
+        notify(f"{path}: the file is cut short, and is read as far as it goes")
     first, seconds = round(start * header.samplerate), start
     read, run_up = (_mp3, header.samplerate) if header.format == "MP3" else (_by_libsndfile, 0)
     skipped = min(first, run_up) if first < header.frames else first  # no seek passes that end

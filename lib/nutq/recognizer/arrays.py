@@ -6,7 +6,7 @@ import numpy as np
 import soxr
 from numpy.typing import ArrayLike
 
-from nutq.corpus.audio import SAMPLE_RATE, Samples
+from nutq.corpus.audio import SAMPLE_RATE, Mixer, Samples
 from nutq.errors import UserError
 
 _MOST_CHANNELS = 32
@@ -29,7 +29,7 @@ def mono_samples(array: ArrayLike, rate: int = SAMPLE_RATE, channels: int | None
         return samples.ravel()
     count = channels or min(samples.shape, default=0)
     if samples.ndim == 2 and count in samples.shape and count <= _MOST_CHANNELS:
-        samples = samples.mean(1 if samples.shape[1] == count else 0)
+        samples = Mixer().mono(samples if samples.shape[1] == count else samples.T)
     elif samples.ndim != 1 or channels:
         wanted = f"{channels} channels" if channels else "samples, or samples and channels"
         raise UserError(f"an array of the shape {samples.shape} does not hold {wanted}")

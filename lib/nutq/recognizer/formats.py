@@ -43,9 +43,9 @@ def _write_tsv(stream: TextIO, results: Sequence[Result], speakers: bool) -> Non
         write_table(stream, whole, None if whole else ["id", "text"])
         return
     rows = [
-        {"id": result.id, **{k: v for k, v in _segment_cells(segment).items() if v is not None}}
+        {"id": result.id, **{name: cell for name, cell in cells.items() if cell is not None}}
         for result in results
-        for segment in result.transcript.segments
+        for cells in list(map(_segment_cells, result.transcript.segments)) or [{}]
     ]
     write_table(stream, rows, ["id", "start", "end", "speaker", "gender", "bandwidth", "text"])
 

@@ -90,7 +90,8 @@ class GroupFolder(ModelFolder):
 def add_group(whole: Path, group: str, source: Path) -> Path:
     """Copy the parts of the model `source` that differ from those of `whole`."""
     for folder in (whole, source):
-        ModelFolder(folder)
+        if not ModelFolder(folder).has("acoustic"):
+            raise UserError(f"{folder}: has no acoustic model, and groups are of speakers")
     if (target := whole / "groups" / _name(parse_group(group))).exists():
         raise UserError(f"{target}: the group is there already; remove this folder first")
     with TemporaryDirectory(dir=whole, prefix=".nutq-") as scratch:
