@@ -128,6 +128,8 @@ class AudioDiacritizer:
         for stretch in stretches:
             first[stretch.letters] = _UNTRAINED.probabilities(stretch.clues).numpy()
         sure = first.max(1) > _SURE
+        if sure.all():
+            return stretches
         marks = (first.argmax(1) * sure).astype(np.uint8).tobytes()
         helped = with_classes("\n".join(clauses), marks).split("\n")
         second = _stacked([reading.log_probs for reading in self.read(helped)])
