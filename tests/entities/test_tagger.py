@@ -73,9 +73,10 @@ def test_the_embeddings_and_lowest_layers_are_frozen(bert):
     assert any("classifier" in name for name in trained)
 
 
-def test_a_folder_without_a_tagger_is_named(tmp_path):
+def test_a_folder_without_a_tagger_is_named(tmp_path, bert):
     (tmp_path / "a.txt").write_text("في تونس")
-    with pytest.raises(SystemExit, match="is not the output of train-tagger"):
-        main(["tag-text", "--model", str(tmp_path), str(tmp_path / "a.txt")])
+    for model in (tmp_path, bert):
+        with pytest.raises(SystemExit, match="is not the output of train-tagger"):
+            main(["tag-text", "--model", str(model), str(tmp_path / "a.txt")])
     with pytest.raises(SystemExit, match="no word is tagged"):
         main(["train-tagger", *[str(tmp_path / "a.txt")] * 2, str(tmp_path / "out")])

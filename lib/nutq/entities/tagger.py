@@ -77,10 +77,11 @@ class Tagger(StoredModel):
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
-        if not cls.is_in(Path(folder)):
-            raise UserError(f"{folder} is not the output of train-tagger")
         config, weights, tokenizer = (Path(folder) / name for name in cls.FILES)
-        stored = json.loads(config.read_text())
+        if not cls.is_in(Path(folder)) or "network" not in (
+            stored := json.loads(config.read_text())
+        ):
+            raise UserError(f"{folder} is not the output of train-tagger")
         shape = transformers.AutoConfig.for_model(**stored["network"])
         with no_init_weights():
             network = transformers.AutoModelForTokenClassification.from_config(shape)  # type: ignore[no-untyped-call]

@@ -102,13 +102,15 @@ class EntityFinder:
 
     def _vowelled(self, words: Sequence[RecognizedWord], heard: Posteriors) -> Transcript:
         """Whisper's words take their marks and times from the CTC model, where that can be."""
-        with suppress(UserError):  # there is no text model, or the words do not fit the audio
-            aligned = self.recognizer.align(Transcript(words), heard)
-            words = [
-                RecognizedWord(timed.text, timed.start, timed.end, word.confidence)
-                for timed, word in zip(aligned, words, strict=True)
-            ]
-        return Transcript(words)
+        transcript = Transcript(words)
+        with suppress(UserError):  # the words do not fit the audio
+            pairs = zip(self.recognizer.align(transcript, heard, exact=True), words, strict=True)
+            return Transcript(
+                [RecognizedWord(a.text, a.start, a.end, word.confidence) for a, word in pairs]
+            )
+        with suppress(UserError):  # there is no text model
+            return transcript.respelt(self.recognizer.diacritize(transcript).split())
+        return transcript
 
     def _load(self, part: str) -> Any:
         model = self.recognizer.model

@@ -6,6 +6,7 @@ import json
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from nutq.errors import UserError
 
@@ -21,6 +22,8 @@ ENTITY_SYSTEMS = {
 
 _MANIFEST = "entities/entities.json"
 _FILES = ("config.json", "model.safetensors", "tokenizer.json")
+# The keys of config.json by which one kind of model is told from another.
+_KEYS = {"tagger": {"network", "tags"}, "ctc": {"units", "tags"}}
 
 
 def entity_systems(model: Path) -> list[str]:
@@ -46,17 +49,31 @@ def add_entities(model: Path, trained: Mapping[str, Path], default: str) -> None
     if not (model / "model.json").is_file():
         raise UserError(f"{model}: not a model folder, as it has no model.json")
     for name, folder in trained.items():
-        if not all((folder / file).is_file() for file in _FILES[: 2 if name == "ctc" else 3]):
+        if not _holds(folder, name):
             raise UserError(f"{folder}: holds no trained {name}")
         if folder.resolve() == (model / "entities" / name).resolve():
             raise UserError(f"{folder}: is in the model already")
     if "ctc" in trained and _units(trained["ctc"]) != _units(model):
         raise UserError(f"{trained['ctc']}: has other units than {model}")
-    for name, folder in trained.items():
-        (model / "entities" / name).mkdir(parents=True, exist_ok=True)
-        for file in filter(Path.is_file, map(folder.joinpath, _FILES)):
-            shutil.copyfile(file, model / "entities" / name / file.name)
+    with TemporaryDirectory(dir=model, prefix=".nutq-") as copies:  # a failed copy changes nothing
+        for name, folder in trained.items():
+            Path(copies, name).mkdir()
+            for file in filter(Path.is_file, map(folder.joinpath, _FILES)):
+                shutil.copyfile(file, Path(copies, name, file.name))
+        for file in list(Path(copies).glob("*/*")):
+            (part := model / "entities" / file.parent.name).mkdir(parents=True, exist_ok=True)
+            file.replace(part / file.name)
     (model / _MANIFEST).write_text(json.dumps({"default": default}) + "\n", encoding="utf-8")
+
+
+def _holds(folder: Path, name: str) -> bool:
+    if not all((folder / file).is_file() for file in _FILES[: 2 if name == "ctc" else 3]):
+        return False
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+    except ValueError:
+        return False
+    return _KEYS.get(name, {"encoder", "decoder"}) <= set(config)
 
 
 def _units(folder: Path) -> bytes:
