@@ -41,6 +41,8 @@ def run(args: Namespace) -> None:
 def _rows(file: Path, clips: Path) -> list[Row]:
     rows, kept, strays = read_tagged(file), [], 0
     for row in rows:
+        if "path" not in row:
+            raise UserError(f"{row.where}: write a clip's file name, a comma and its sentence")
         strays += (written := tagged_in(row)).strays
         if (sentence := written.mended().rewritten(fold_for_entities)).spans:
             row.update(cells_of(sentence), path=str(clips / Path(row["path"]).name))

@@ -111,6 +111,12 @@ def test_a_reference_with_its_tags_after_the_words_is_refused(tmp_path, score):
         score(file, file)
 
 
+def test_a_column_of_entities_that_is_not_the_text_is_refused(tmp_path, score):
+    write_table(file := tmp_path / "a.tsv", [{"id": "a", "text": UNTAGGED, "entities": "PERS"}])
+    with pytest.raises(SystemExit, match="must hold the same words"):
+        score(file, file)
+
+
 def test_the_report_highlights_entities_and_keeps_markup_as_text(tmp_path, capsys):
     files = {name: tmp_path / f"{name}.tsv" for name in ("ref", "hyp")}
     write_table(files["ref"], [{"id": "<script>", "text": REFERENCE}])

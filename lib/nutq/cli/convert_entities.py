@@ -9,7 +9,7 @@ from nutq.cli.tagged_output import add_output_arguments, write_tagged
 from nutq.errors import UserError
 from nutq.progress import notify
 from nutq.tables import Row, read_table
-from nutq.tables.tagged import cells_of, read_tagged, tagged_in
+from nutq.tables.tagged import COLUMN, cells_of, read_tagged, same_words, tagged_in
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,20 +30,29 @@ def run(args: Namespace) -> None:
     rows, strays = read_tagged(args.input, args.ids), 0
     for row in rows:
         strays += (sentence := tagged_in(row)).strays
-        sentence = sentence.mended()
-        row.update(cells_of(sentence.rewritten(fold_for_entities) if args.normalize else sentence))
+        row[COLUMN] = str(sentence.mended())
     notify(f"{len(rows)} sentences; {strays} stray I- tags were mended")
     if args.table:
         rows = _joined(rows, args.table)
+    for row in rows if args.normalize else ():
+        row.update(cells_of(tagged_in(row).rewritten(fold_for_entities)))
     write_tagged(rows, args, filter(None, [args.input, args.table]))
 
 
 def _joined(rows: list[Row], table: Path) -> list[Row]:
     others = {row["id"]: row for row in read_table(table, ["id"])}
+    changed = []
     for row in rows:
         if row["id"] not in others:
             raise UserError(f"{row.where}: {table} has no id '{row['id']}'")
-        others[row["id"]].update(cells_of(tagged_in(row)))
+        if not same_words(row["text"], others[row["id"]].get("text", row["text"])):
+            changed.append(row)
+        others[row["id"]].update({name: row[name] for name in ("text", COLUMN)})
+    if changed:
+        notify(
+            f"{len(changed)} sentences have other words than in {table}, and replace them; "
+            f"the first is at {changed[0].where}"
+        )
     if len(rows) < len(others):
         notify(
             f"{len(others) - len(rows)} rows of {table} have no tagged sentence, and are left out"

@@ -26,9 +26,12 @@ def add_output_arguments(parser: ArgumentParser) -> None:
 
 
 def write_tagged(rows: Sequence[Row], args: Namespace, inputs: Iterable[Path]) -> None:
-    form = args.format or _SUFFIXES.get(args.output.suffix.lower() if args.output else "", "tsv")
-    if form == "cv18" and not all(row.get("path") for row in rows):
-        raise UserError("CV-18 NER's format needs each row's audio, in a column 'path'")
+    suffix = args.output.suffix.lower() if args.output else ""
+    if not args.format and suffix in (".json", ".jsonl"):
+        raise UserError(f"{args.output}: JSON is not written; name it .tsv, .conll, .txt or .csv")
+    form = args.format or _SUFFIXES.get(suffix, "tsv")
+    if form == "inline" and args.ids and any(row["id"].split()[1:] for row in rows):
+        raise UserError("an id with a space cannot start a line; give --format tsv or conll")
     if args.with_entity:
         count, rows = len(rows), [row for row in rows if tagged_in(row).spans]
         notify(f"{len(rows)} of {count} utterances have an entity")

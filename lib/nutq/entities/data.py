@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nutq.corpus.sets import read_rows
 from nutq.errors import UserError
-from nutq.tables import Row, markdown_table, write_table
+from nutq.tables import markdown_table, write_table
 from nutq.tables.tagged import COLUMN, read_tagged, tagged_in
 from nutq.text import normalize, strip_marks
 from nutq.text.tags import Tagged, tag_set
@@ -21,7 +21,11 @@ def bare(text: str) -> str:
 def prepare_entities(data: Path, out: Path) -> str:
     """Write train.tsv and dev.tsv, and return a report. Sets without the column are left out."""
     roles = {
-        role: {key_of(row): _checked(row) for row in read_rows(data / role) if COLUMN in row}
+        role: {
+            key_of(row): tagged_in(row).rewritten(bare)
+            for row in read_rows(data / role)
+            if COLUMN in row
+        }
         for role in ("train", "held_out", "dev", "test")
     }
     held_out = roles.pop("held_out")
@@ -55,13 +59,6 @@ def tag_numbers(sentence: Tagged, tags: Iterable[str]) -> tuple[int, ...]:
     """A type that training lacks counts as no entity."""
     numbers = {tag: number for number, tag in enumerate(tags)}
     return tuple(numbers.get(tag, 0) for tag in sentence.tags)
-
-
-def _checked(row: Row) -> Tagged:
-    sentence = tagged_in(row).rewritten(bare)
-    if sentence.text != bare(row["text"]):
-        raise UserError(f"{key_of(row)}: '{COLUMN}' and 'text' must hold the same words")
-    return sentence
 
 
 def _report(roles: Mapping[str, Mapping[str, Tagged]]) -> str:

@@ -13,7 +13,7 @@ from nutq.score import nist
 from nutq.score.buckwalter import in_arabic
 from nutq.tables import Row, is_table, read_utterances
 from nutq.tables.reading import TABLE_FORMATS, table_format
-from nutq.tables.tagged import COLUMN, has_ids, read_inline
+from nutq.tables.tagged import COLUMN, has_ids, inline_in, read_inline
 
 Key = str | int  # an id, or a line's place where no id stands for it
 
@@ -124,7 +124,8 @@ def _read_file(path: Path, ids: bool) -> list[Row]:
 def _read_tagged(path: Path, ids: bool) -> list[Row]:
     rows = read_inline(path, ids)
     for row in rows:
-        row["text"] = row.pop(COLUMN, "") or row["text"]
+        row["text"] = inline_in(row)
+        row.pop(COLUMN, "")
     return rows
 
 

@@ -67,7 +67,7 @@ def read_table(path: str | Path, required: Sequence[str] = ("id", "text")) -> li
             if name not in row:
                 raise UserError(f"{row.where}: no '{name}' among {', '.join(row)}")
     if "id" in required:
-        _check_ids(rows)
+        check_ids(rows)
     return rows
 
 
@@ -82,7 +82,7 @@ def read_utterances(path: str | Path, ids: bool = False) -> list[Row]:
         elif line.strip():
             name, *text = line.split(maxsplit=1)
             rows.append(Row({"id": name, "text": "".join(text).rstrip()}, file, number))
-    _check_ids(rows)
+    check_ids(rows)
     return rows
 
 
@@ -98,7 +98,7 @@ def _trimmed(cells: dict[str, str]) -> dict[str, str]:
     return {name: cell if name == "text" else cell.strip() for name, cell in cells.items()}
 
 
-def _check_ids(rows: Iterable[Row]) -> None:
+def check_ids(rows: Iterable[Row]) -> None:
     first: dict[str, Row] = {}
     for row in rows:
         if not (name := row["id"]):

@@ -5,27 +5,37 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import TextIO
 
 from nutq.errors import UserError
 from nutq.tables.lines import read_lines
-from nutq.tables.reading import Row, is_table, read_utterances, table_format
-from nutq.text.tags import OUTSIDE, TAG, Tagged, has_wordless_tag
+from nutq.tables.reading import Row, check_ids, read_utterances, table_format
+from nutq.text import LETTERS, normalize, strip_marks
+from nutq.text.tags import OUTSIDE, TAG, Tagged, has_tags, has_wordless_tag
 
 COLUMN = "entities"
 
-_TOKEN_LINE = re.compile(rf"\s*(\S+)(?:\s+\S+)*?((?:\s+(?:[Oo]|{TAG}))+)\s*")
+_TOKEN_LINE = re.compile(rf"\s*(\S+)((?:\s+\S+)*?)((?:\s+(?:[Oo]|{TAG}))+)\s*")
 _ID_LINE = re.compile(r"#\s*id\s*=\s*(.*\S)\s*")
-_CLIP_LINE = re.compile(r'\s*"?([^,\t;"]+\.(?:mp3|wav))"?\s*[,\t;](.*)', re.IGNORECASE)
+_COMMENT = re.compile(r"-DOCSTART-|#\s*(?!id\b)\w+\s*=")
+# Editors put them beside a tag. Elsewhere one may be a whole word, as in AQMAR.
+_DIRECTION_MARKS = re.compile("(?<=[A-Za-z])[\u200e\u200f]+|[\u200e\u200f]+(?=[A-Za-z])")
+_BROKEN_TAG = re.compile(r"\b[BI][-_][A-Z][^\s<>‹›]*\s*[>›]", re.IGNORECASE)
+_CLIP = r'[^,\t;"]+\.(?:mp3|wav|flac|ogg|opus|m4a)'
+_CLIP_LINE = re.compile(rf'\s*"?({_CLIP})"?\s*[,\t;](.*)', re.IGNORECASE)
+_QUOTED = re.compile(r'\s*"((?:[^"]|"")*)"[\s,;]*')
+_LINES_TO_JUDGE_BY = 20
 
 
 def read_tagged(path: Path, ids: bool = False) -> list[Row]:
-    """Rows with `id`, the plain `text`, and the same with inline tags in `entities`."""
+    """Rows with `id`, the plain `text`, and its words with inline tags in `entities`."""
     rows = read_inline(path, ids)
     for row in rows:
-        row.update(cells_of(tagged_in(row)))
+        row[COLUMN] = str(sentence := tagged_in(row))
+        if has_tags(row["text"]) or not row["text"].strip():
+            row["text"] = sentence.text
     return rows
 
 
@@ -36,11 +46,30 @@ def read_inline(path: Path, ids: bool = False) -> list[Row]:
     return _read_clip_list(path) if _is_clip_list(path) else read_utterances(path, ids)
 
 
+def inline_in(row: Row) -> str:
+    """The column `entities` or, where that is empty, `text`."""
+    inline, text = row.get(COLUMN) or row["text"], row["text"]
+    if text.strip() and not same_words(inline, text):
+        raise UserError(f"{row.where}: '{COLUMN}' and 'text' must hold the same words")
+    return inline
+
+
 def tagged_in(row: Row) -> Tagged:
-    """Of the column `entities` or, where that is empty, of `text`."""
-    if has_wordless_tag(inline := row.get(COLUMN) or row["text"]):
+    """Tags that are misplaced or misspelt are refused."""
+    sentence = Tagged.parse(inline := inline_in(row))
+    if has_wordless_tag(inline):
         raise UserError(f"{row.where}: a tag has no word; write it first, as in <B-PERS> محمد")
-    return Tagged.parse(inline)
+    if broken := _BROKEN_TAG.search(sentence.text):
+        raise UserError(
+            f"{row.where}: cannot read the tag at '{broken[0]}'; give each word one of its own, "
+            "as in <B-PERS> محمد <I-PERS> علي"
+        )
+    return sentence
+
+
+def same_words(*texts: str) -> bool:
+    """But for tags, marks and punctuation."""
+    return len({strip_marks(normalize(Tagged.parse(text).text)) for text in texts}) == 1
 
 
 def cells_of(sentence: Tagged) -> dict[str, str]:
@@ -49,7 +78,7 @@ def cells_of(sentence: Tagged) -> dict[str, str]:
 
 def has_ids(path: Path) -> bool:
     """Whether the file is CoNLL that names its sentences."""
-    return bool(_ID_LINE.fullmatch(_first_line(path)))
+    return any(map(_ID_LINE.fullmatch, _first_lines(path)))
 
 
 def write_conll(stream: TextIO, rows: Iterable[Mapping[str, str]]) -> None:
@@ -58,67 +87,95 @@ def write_conll(stream: TextIO, rows: Iterable[Mapping[str, str]]) -> None:
         stream.writelines([f"# id = {row['id']}\n", *lines, "\n"])
 
 
-def write_clip_list(stream: TextIO, rows: Iterable[Mapping[str, str]]) -> None:
-    for row in rows:
+def write_clip_list(stream: TextIO, rows: Sequence[Mapping[str, str]]) -> None:
+    names = [Path(row.get("path", "")).name for row in rows]
+    are_clips = all(re.fullmatch(_CLIP, name, re.IGNORECASE) for name in names)
+    if not are_clips or len({Path(name).stem for name in names}) < len(names):
+        raise UserError(
+            "CV-18 NER's format needs a column 'path' with an audio file of another name in each "
+            "row; give --format tsv"
+        )
+    for name, row in zip(names, rows, strict=True):
         tagged = Tagged.parse(row[COLUMN])
         words = (word if tag == OUTSIDE else f"‹{word} {tag}>" for word, tag in tagged)
-        stream.write(f"{Path(row['path']).name},{' '.join(words)}\n")
+        stream.write(f"{name},{' '.join(words)}\n")
 
 
 def _is_conll(path: Path) -> bool:
-    """By its suffix, or by a first line that is a word and its tags."""
-    by_suffix = table_format(path) in (".conll", ".bio")
-    return by_suffix or has_ids(path) or bool(_TOKEN_LINE.fullmatch(_first_line(path)))
-
-
-def _first_line(path: Path) -> str:
-    can_be_read_twice = path.is_file() and not is_table(path)
-    return next(filter(str.strip, read_lines(path)), "") if can_be_read_twice else ""
+    """By its suffix, its ids, or first lines of which most are a word and its tags."""
+    if table_format(path) in (".conll", ".bio") or has_ids(path):
+        return True
+    lines = _first_lines(path)
+    return 2 * sum(1 for line in lines if _TOKEN_LINE.fullmatch(line)) > len(lines)
 
 
 def _is_clip_list(path: Path) -> bool:
-    """A CSV whose rows start with an audio file, under no header with a column `text`."""
-    if table_format(path) != ".csv":
-        return False
-    lines = [*filter(str.strip, read_lines(path)), "", ""]
-    has_header = {"id", "text"} <= set(re.findall(r"\w+", lines[0].lower()))
-    return not has_header and any(map(_CLIP_LINE.fullmatch, lines[:2]))
+    """A CSV whose rows start with an audio file."""
+    return table_format(path) == ".csv" and any(map(_CLIP_LINE.fullmatch, _first_lines(path)))
+
+
+def _first_lines(path: Path) -> list[str]:
+    """None of a table with `id` and `text`, or of what cannot be read twice."""
+    if not path.is_file() or table_format(path) in (".json", ".jsonl"):
+        return []
+    lines = list(islice((line for _, line in _lines(path) if line.strip()), _LINES_TO_JUDGE_BY))
+    names = (re.findall(r"\w+", line.lower()) for line in lines if not _ID_LINE.fullmatch(line))
+    return [] if any({"id", "text"} <= set(own) for own in names) else lines
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Numbered, and without CoNLL's comments."""
+    lines = (_DIRECTION_MARKS.sub("", line) for line in read_lines(path))
+    return ((number, line) for number, line in enumerate(lines, 1) if not _COMMENT.match(line))
 
 
 def _read_clip_list(path: Path) -> list[Row]:
     """All that follows a line's first comma is its sentence."""
     rows: list[Row] = []
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in _lines(path):
         if found := _CLIP_LINE.fullmatch(line):
-            cells = {"id": Path(found[1]).stem, "path": found[1], "text": found[2].strip(' "')}
+            quoted = _QUOTED.fullmatch(found[2])
+            text = quoted[1].replace('""', '"') if quoted else found[2].strip()
+            cells = {"id": Path(found[1]).stem, "path": found[1], "text": text}
             rows.append(Row(cells, path, number))
         elif rows and line.strip(" ,;\t"):
             raise UserError(f"{path}:{number}: write a clip's file name, a comma and its sentence")
+    check_ids(rows)
     return rows
 
 
 def _read_conll(path: Path) -> list[Row]:
-    rows: dict[str, Row] = {}
-    lines = enumerate(read_lines(path), 1)
-    for filled, group in groupby(lines, lambda line: bool(line[1].strip())):
-        if not filled or not (block := [x for x in group if not x[1].startswith("-DOCSTART-")]):
-            continue
-        named = _ID_LINE.fullmatch(block[0][1])
+    rows: list[Row] = []
+    blocks = [list(own) for filled, own in groupby(_lines(path), _is_filled) if filled]
+    names = [_ID_LINE.fullmatch(block[0][1]) for block in blocks]
+    are_named = any(names)
+    for named, block in zip(names, blocks, strict=True):
+        if are_named and not named:
+            raise UserError(
+                f"{path}:{block[0][0]}: this sentence has no id, as others do; write `# id = NAME` "
+                "above it, or take out the blank line"
+            )
         tokens = [_token(line, f"{path}:{number}") for number, line in block[bool(named) :]]
         words, tags = tuple(word for word, _ in tokens), _flattened([tags for _, tags in tokens])
         name = named[1] if named else str(len(rows) + 1)
-        row = Row({"id": name, **cells_of(Tagged(words, tags))}, path, block[0][0])
-        if rows.setdefault(name, row) is not row:
-            raise UserError(f"{row.where}: id '{name}' repeats line {rows[name].line}")
-    return list(rows.values())
+        rows.append(Row({"id": name, **cells_of(Tagged(words, tags))}, path, block[0][0]))
+    check_ids(rows)
+    return rows
+
+
+def _is_filled(line: tuple[int, str]) -> bool:
+    return bool(line[1].strip())
 
 
 def _token(line: str, where: str) -> tuple[str, list[str]]:
+    """Columns between the word and its tags, such as the part of speech, are skipped."""
     if _ID_LINE.fullmatch(line):
         raise UserError(f"{where}: a blank line must come before a sentence's id")
     if not (found := _TOKEN_LINE.fullmatch(line)):
         raise UserError(f"{where}: write a word and then its tag, such as O, B-PERS or I-PERS")
-    return found[1], [tag for tag in found[2].upper().split() if tag != OUTSIDE]
+    if not set(LETTERS).isdisjoint(found[2]):
+        raise UserError(f"{where}: write one word on a line, and in the first column")
+    return found[1], [tag for tag in found[3].upper().split() if tag != OUTSIDE]
 
 
 @dataclass

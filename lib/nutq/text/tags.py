@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 OUTSIDE = "O"
-TAG = r"[BIbi]-[^\s<>‹›]+"
+TAG = r"[BIbi]-[^\s<>‹›,+|]+"  # some corpora join nested tags with these signs
 
 _INLINE = re.compile(f"<({TAG})>")
 _WRAPPED = re.compile(rf"[‹<]\s*([^\s<>‹›]+)\s+({TAG})\s*[>›]")  # as CV-18 NER has it
