@@ -12,6 +12,7 @@ from nutq.diacritizer.from_audio import AudioDiacritizer
 from nutq.diacritizer.from_text import from_text
 from nutq.lexicon.lexicon import Form
 from nutq.lexicon.units import LetterUnits
+from nutq.recognizer.diacritizing import mismatch
 from nutq.text import LETTERS, MARKS, normalize, split_clauses, strip_marks
 from nutq.text.script import DAGGER, MARK_SIGNS, SHADDA
 
@@ -172,3 +173,11 @@ def test_words_that_are_not_heard_come_out_as_from_text(model, diacritize, said,
 
 def test_a_quranic_tanwin_gets_no_second_one(make_text_model):
     assert from_text(make_text_model(["هُدًى"], network=False), ["هد\u0657ى"]) == ["هُد\u0657ى"]
+
+
+def test_each_unspoken_run_is_listed(diacritize, said):
+    spoken, added = "كُتِبَ الْوَلَدُ دَرْسَهُ _ ", strip_marks(BOOKS)
+    bare = strip_marks(spoken).replace("_", "") * 3
+    result = diacritize(f"{added} {bare}{added} {bare}", said(spoken * 6, doubt=-20))
+    assert mismatch(result).splitlines()[1:] == [f"  unspoken: {added}"] * 2
+    assert mismatch(diacritize(bare, said(spoken * 3))) == ""

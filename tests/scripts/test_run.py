@@ -13,7 +13,7 @@ STEPS = re.findall(r"^  step (\w+)", RUN, re.MULTILINE)  # but for those that ru
 
 FAKE = """# usage: fake.sh [options] [--text FILE]... [--work DIR] IN... OUT
 
-text=() work=''
+text=() work='' graph='' lm=''
 . "$NUTQ_ROOT/utils/step.sh"
 inputs=("${{@:1:{read}}}" "${{text[@]}}")
 begin_step "${{*: -1}}" --reads "${{inputs[@]}}" {options}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,13 +22,13 @@ from nutq.errors import UserError
 from nutq.graphs.matching import match_transcript
 from nutq.recognizer.asr_text import recognize
 from nutq.recognizer.systems import TEXT_SYSTEMS, hears_marks
-from nutq.text import normalize
+from nutq.text import normalize, strip_marks
 from nutq.text_model.model import Reading
 
 if TYPE_CHECKING:
     from nutq.recognizer.recognizer import Audio, Recognizer
 
-_QUOTED_WORDS = 8
+_QUOTED_WORDS = 40
 
 
 def diacritize_lines(
@@ -102,12 +103,13 @@ def mismatch(result: Diacritized) -> str:
     """What to say of a result that was made with audio, if the audio had no say in some words."""
     if np.all(result.letters["heard"]):
         return ""
-    unheard = [word.text for word in result.words if not word.heard]
-    quoted = " ".join(unheard[:_QUOTED_WORDS]) + " …" * (len(unheard) > _QUOTED_WORDS)
-    if len(unheard) == len(result.words):
-        return f"the audio does not match the text, so only the text was used: {quoted}"
-    share = f"{len(unheard)} of the {len(result.words)} words"
-    return f"the audio does not match {share}, so only the text was used for them: {quoted}"
+    runs = groupby(result.words, lambda word: word.heard)
+    unheard = [[strip_marks(word.text) for word in run] for heard, run in runs if not heard]
+    quoted = [" ".join(run[:_QUOTED_WORDS]) + " …" * (len(run) > _QUOTED_WORDS) for run in unheard]
+    if not result.letters["heard"].any():
+        return f"the audio does not match the text, so only the text was used: {quoted[0]}"
+    share = f"{sum(map(len, unheard))} of the {len(result.words)} words"
+    return "\n  unspoken: ".join([f"the audio lacks {share}, so only the text was used", *quoted])
 
 
 def _posteriors(recognizer: Recognizer, audio: Audio) -> Posteriors:

@@ -30,8 +30,10 @@ def training_segments(text: str, match: Match) -> tuple[list[Excerpt], list[Exce
     written = written_words(text)
 
     def excerpt(words: range, frames: range | None, why: str) -> Excerpt:
-        times = [] if frames is None else [frames.start / FRAME_RATE, frames.stop / FRAME_RATE]
-        return Excerpt(" ".join(written[words.start : words.stop]), *times)._replace(why=why)
+        own = Excerpt(" ".join(written[words.start : words.stop]), why=why)
+        if frames is None:
+            return own
+        return own._replace(start=frames.start / FRAME_RATE, end=frames.stop / FRAME_RATE)
 
     excerpts = []
     for words, frames in match.stretches:
