@@ -11,7 +11,7 @@ import pytest
 RUN = (Path(__file__).parents[2] / "run.sh").read_text()
 STEPS = re.findall(r"^  step (\w+)", RUN, re.MULTILINE)  # but for those that run only on request
 
-FAKE = """# usage: fake.sh [options] [--text FILE]... [--work DIR] [--graph DIR] [--lm DIR] IN... OUT
+FAKE = """# usage: fake.sh [--text FILE]... [--work DIR] [--graph DIR] [--lm DIR] IN... OUT
 
 text=() work='' graph='' lm=''
 . "$NUTQ_ROOT/utils/step.sh"
