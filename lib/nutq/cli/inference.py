@@ -29,6 +29,16 @@ def add_model_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--output", type=Path, metavar="FILE", help="instead of stdout")
 
 
+def add_audio_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="+",
+        type=Path,
+        metavar="INPUT",
+        help="audio or video files, folders of them, or tables with id and path",
+    )
+
+
 def audio_rows(inputs: Iterable[Path]) -> list[Row]:
     """Of files, folders and tables. A file's id is its name without the suffix, or its path if
     that would be ambiguous."""

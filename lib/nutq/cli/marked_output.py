@@ -35,9 +35,7 @@ def result_writer(
         if args.format == "json":
             _write_json(stream, records)
         elif args.format == "tsv":
-            write_table(
-                stream, ({name: own.get(name, "") for name in columns} for own in records), columns
-            )
+            write_table(stream, records, columns)
         else:
             stream.writelines(record["text"] for record in records)
         if review:

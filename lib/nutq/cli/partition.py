@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TextIO
 
-from nutq.cli.inference import Cells, audio_rows, write_results
+from nutq.cli.inference import Cells, add_audio_argument, audio_rows, write_results
 from nutq.cli.options import add_settings_arguments, settings_from
 from nutq.recognizer.formats import without_spaces
 from nutq.tables import Row, write_table
@@ -19,13 +19,7 @@ _COLUMNS = ("id", "start", "end", "speaker", "gender", "bandwidth")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "inputs",
-        nargs="+",
-        type=Path,
-        metavar="INPUT",
-        help="audio files, folders of them, or tables with id and path",
-    )
+    add_audio_argument(parser)
     parser.add_argument("--format", choices=("rttm", "tsv", "json"), default="rttm")
     parser.add_argument("--output", type=Path, metavar="FILE", help="instead of stdout")
     add_settings_arguments(parser)

@@ -11,7 +11,14 @@ from pathlib import Path
 
 import nutq
 from nutq.cli.entity_options import add_entity_arguments, entity_system
-from nutq.cli.inference import add_model_arguments, attempt, audio_rows, files_of, share_cores
+from nutq.cli.inference import (
+    add_audio_argument,
+    add_model_arguments,
+    attempt,
+    audio_rows,
+    files_of,
+    share_cores,
+)
 from nutq.cli.transcripts import Destination, add_format_argument, format_of, recording_names
 from nutq.progress import progress
 from nutq.recognizer.cores import MOST_THREADS
@@ -21,13 +28,7 @@ from nutq.tables import Row
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "inputs",
-        nargs="+",
-        type=Path,
-        metavar="INPUT",
-        help="audio or video files, folders of them, or tables with id and path",
-    )
+    add_audio_argument(parser)
     add_model_arguments(parser)
     add_format_argument(parser)
     add_entity_arguments(parser)

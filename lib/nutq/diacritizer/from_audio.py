@@ -69,10 +69,10 @@ class AudioDiacritizer:
         letters = np.concatenate([np.zeros(0, LETTER), *found.unheard(endings)])
         for stretch in found.stretches:
             own, by_text = letters[stretch.letters], found.by_text[stretch.letters]
-            by_audio = np.exp(stretch.hearing.log_probs) * (by_text > 0)
-            own[:] = likeliest(
-                by_audio if audio_alone else self.fusion.probabilities(stretch.clues).numpy()
-            )
+            if audio_alone:
+                own[:] = likeliest(np.exp(stretch.hearing.log_probs) * (by_text > 0))
+            else:
+                own[:] = likeliest(self.fusion.probabilities(stretch.clues).numpy())
             own["heard"] = True
             own["overruled"] = (by_text.max(1) >= _SURE) & (by_text.argmax(1) != own["mark"])
             if endings == "spoken":

@@ -10,12 +10,10 @@ from tokenizers import Tokenizer
 
 from nutq.acoustic.seq2seq.model import Seq2SeqModel
 from nutq.acoustic.seq2seq.transcriber import Piece, WhisperTranscriber
-from nutq.corpus.audio import Samples
 from nutq.entities.data import bare
 from nutq.entities.decoding import TagScores, outside
 from nutq.settings.acoustic import Precision
 from nutq.text.tags import OUTSIDE
-from nutq.training.devices import mixed_precision
 
 _TOKENS_A_LETTER = 0.8  # of bare text in which every word is tagged
 
@@ -73,15 +71,8 @@ class EntityTranscriber(WhisperTranscriber):
             rows += text.rows if isinstance(text, _ScoredText) else untagged
         return TagScores(self.tags, np.vstack(rows))
 
-    def _write(self, samples: Samples, beam: int, most_tokens: int) -> tuple[str, float, bool]:
-        model = self.model
-        with mixed_precision(model.device, self._arithmetic):
-            states = model.hear(torch.tensor(samples))
-        tokens = model.write(states, beam, most_tokens)
-        written = torch.tensor([tokens], device=model.device)
-        probabilities = model.logits(states, written)[0].softmax(1).cpu().numpy()
-        words = self.read(tokens, probabilities)
+    def _text(self, tokens: list[int], probabilities: torch.Tensor) -> str:
+        words = self.read(tokens, probabilities.cpu().numpy())
         text = _ScoredText(" ".join(word for word, _ in words))
         text.rows = [row for _, row in words]
-        confidence = float(probabilities[np.arange(len(tokens)), tokens].mean())
-        return text, confidence, tokens[-1] == model.end
+        return text

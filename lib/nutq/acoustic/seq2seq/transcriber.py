@@ -118,9 +118,13 @@ class WhisperTranscriber:
             states = model.hear(torch.tensor(samples))
         tokens = model.write(states, beam, most_tokens)
         written = torch.tensor([tokens], device=model.device)
-        probabilities = model.logits(states, written).softmax(2).gather(2, written[..., None])
-        text = normalize(model.tokenizer.decode(tokens))
-        return text, probabilities.mean().item(), tokens[-1] == model.end
+        probabilities = model.logits(states, written)[0].softmax(1)
+        confidence = probabilities.gather(1, written.T).mean().item()
+        return self._text(tokens, probabilities), confidence, tokens[-1] == model.end
+
+    def _text(self, tokens: list[int], probabilities: torch.Tensor) -> str:
+        """Of tokens, which come with the whole vocabulary's probabilities at each."""
+        return normalize(self.model.tokenizer.decode(tokens))
 
 
 def _quietest(samples: Samples) -> int:
